@@ -1,0 +1,1 @@
+"""Cards and profiles, installed as sebench.models."""

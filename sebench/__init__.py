@@ -1,0 +1,1 @@
+"""Score SpeechEditBench outputs on a laptop."""

@@ -1,0 +1,137 @@
+"""Decode audio, identify it by its content, and resample it."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import numpy.typing as npt
+import soundfile
+import soxr
+
+from sebench.errors import UnreadableAudioError
+
+Samples = npt.NDArray[np.float32]
+
+RATE = 16_000
+MAX_SECONDS = 300
+MAX_FILE_BYTES = 256 * 2**20
+MIN_RATE, MAX_RATE = 4_000, 192_000
+INTEGER_SCALE_PEAK = 64  # no float recording overshoots by 36 dB, and no int16 speech is this faint
+STREAMED_SIZE = 0x7FFF0000  # writers that cannot seek put a size from here up in the header
+BLOCK_VALUES = 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Mono audio at its own rate."""
+
+    samples: Samples
+    rate: int
+
+    @property
+    def seconds(self) -> float:
+        return len(self.samples) / self.rate
+
+    @cached_property
+    def id(self) -> str:
+        """The same for the same samples and rate, whatever the container."""
+        content = hashlib.sha256(f"{self.rate}:".encode())
+        content.update(np.ascontiguousarray(self.samples, "<f4").data)
+        return content.hexdigest()[:32]
+
+    @cached_property
+    def at_16k(self) -> Samples:
+        return self.resampled(RATE)
+
+    def resampled(self, rate: int) -> Samples:
+        return self.samples if rate == self.rate else np.asarray(soxr.resample(self.samples, self.rate, rate))
+
+
+def from_samples(samples: npt.ArrayLike, rate: int) -> Clip:
+    """Check samples shaped [frames] or [frames, channels], and mix them down."""
+    values = np.asarray(samples)
+    if values.dtype.kind == "i":
+        values = values / -float(np.iinfo(values.dtype).min)
+    if values.ndim == 2 and values.shape[0] < values.shape[1]:
+        values = values.T
+    if not values.size:
+        raise UnreadableAudioError("holds no samples")
+    if values.ndim not in (1, 2):
+        raise UnreadableAudioError(f"has {values.ndim} dimensions, not frames and channels")
+    mono = _mix_down(values.astype(np.float32, copy=False))
+    _check_limits(len(mono), rate)
+    peak = float(np.abs(mono).max())
+    if not np.isfinite(peak):
+        raise UnreadableAudioError("holds NaN or infinite samples")
+    return Clip(mono / np.float32(32768) if peak > INTEGER_SCALE_PEAK else mono, rate)
+
+
+def decode(path: Path) -> Clip:
+    try:
+        size = path.stat().st_size
+        if size == 0:
+            raise UnreadableAudioError("is an empty file")
+        if size > MAX_FILE_BYTES:
+            raise UnreadableAudioError(f"is over the limit of {MAX_FILE_BYTES // 2**20} MB")
+        with path.open("rb") as file:
+            head = file.read(12)
+    except OSError:
+        raise UnreadableAudioError("cannot be opened (a broken link, or no permission)") from None
+    try:
+        with _ForwardReader(path) as sound:
+            return from_samples(_read_all(sound, size), sound.samplerate)
+    except soundfile.LibsndfileError:
+        raise UnreadableAudioError(_why_undecodable(head)) from None
+
+
+class _ForwardReader(soundfile.SoundFile):  # type: ignore[misc]
+    def seekable(self) -> bool:
+        # soundfile seeks after each read, which fails in a FLAC that was written to a pipe.
+        return False
+
+
+def _read_all(sound: soundfile.SoundFile, file_bytes: int) -> Samples:
+    length_known = sound.frames < 2**62
+    _check_limits(sound.frames if length_known else 0, sound.samplerate)
+    if sound.frames == 0 and file_bytes > 1024:
+        raise UnreadableAudioError("has a header that says zero length though data follows; its writer never closed it")
+    blocks, frames = [np.zeros(0, np.float32)], 0
+    while len(block := sound.read(BLOCK_VALUES // sound.channels, dtype="float32")):
+        blocks.append(_mix_down(block))
+        frames += len(block)
+        _check_limits(frames, sound.samplerate)
+    # An MP3's length may be an estimate.
+    promised = sound.frames * (0.9 if sound.format == "MP3" else 1) if length_known else 0
+    if frames < promised or _log_shows_truncation(sound.extra_info):
+        raise UnreadableAudioError("is truncated: it ends before its header says it should")
+    return np.concatenate(blocks)
+
+
+def _log_shows_truncation(log: str) -> bool:
+    """libsndfile reads a short WAV or Ogg with no error, and only logs it."""
+    short = re.search(r"^data : (\d+) \(should be (\d+)\)", log, re.MULTILINE)
+    return bool(short and int(short[2]) < int(short[1]) < STREAMED_SIZE) or "lacks an end-of-stream bit" in log
+
+
+def _mix_down(values: Samples) -> Samples:
+    return values if values.ndim == 1 else np.asarray(values.mean(axis=1, dtype=np.float32))
+
+
+def _check_limits(frames: int, rate: int) -> None:
+    if not MIN_RATE <= rate <= MAX_RATE:
+        raise UnreadableAudioError(f"has a sample rate of {rate} Hz, outside {MIN_RATE} to {MAX_RATE} Hz")
+    if frames > MAX_SECONDS * rate:
+        raise UnreadableAudioError(f"is over the limit of {MAX_SECONDS} seconds")
+
+
+def _why_undecodable(head: bytes) -> str:
+    if head[4:8] == b"ftyp":
+        return "is M4A (AAC), which is not supported; convert it to WAV or FLAC"
+    if head[:4] == b"\x1aE\xdf\xa3":
+        return "is WebM, which is not supported; convert it to WAV or FLAC"
+    if head[:4] in (b"RIFF", b"RF64", b"fLaC", b"OggS"):
+        return "is truncated or corrupt"
+    return "is not WAV, FLAC, MP3, Ogg or Opus audio"

@@ -1,0 +1,1 @@
+"""Cards and profiles, and the files they pin."""

@@ -1,0 +1,50 @@
+"""Results go to stdout; progress and messages go to stderr."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
+
+from rich import progress as bars
+from rich.console import Console
+from rich.filesize import decimal
+from rich.text import Text
+
+from sebench.progress import Advance, Progress, Unit
+
+# Users' text must never be read as markup or emoji codes.
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+class _Done(bars.ProgressColumn):
+    def render(self, task: bars.Task) -> Text:
+        show = decimal if task.fields["unit"] == "bytes" else "{:,}".format
+        return Text("" if task.total is None else f"{show(int(task.completed))}/{show(int(task.total))}")
+
+
+class TerminalProgress(Progress):
+    def __init__(self) -> None:
+        name = bars.TextColumn("{task.description}", markup=False)
+        columns = name, bars.BarColumn(), _Done(), bars.TimeRemainingColumn()
+        self._bars = bars.Progress(*columns, console=err, transient=True, refresh_per_second=4, redirect_stdout=False)
+        self._lock = Lock()
+
+    @contextmanager
+    def step(self, description: str, total: int | None = None, unit: Unit = "items") -> Iterator[Advance]:
+        if not err.is_terminal:
+            self.note(f"{description}...")
+            yield lambda _amount: None
+            return
+        with self._lock:
+            self._bars.start()
+            task = self._bars.add_task(description, total=total, unit=unit)
+        try:
+            yield lambda amount: self._bars.advance(task, amount)
+        finally:
+            with self._lock:
+                self._bars.remove_task(task)
+                if not self._bars.tasks:
+                    self._bars.stop()
+
+    def note(self, message: str) -> None:
+        err.print(message, soft_wrap=True)

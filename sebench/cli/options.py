@@ -1,0 +1,39 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+_SELECTION, _JUDGES = "Selection", "Judges"
+
+Lang = Annotated[str | None, Option("--lang", metavar="en|zh", help="One language only.", rich_help_panel=_SELECTION)]
+Tasks = Annotated[
+    list[str] | None,
+    Option("--task", metavar="NAMES", help="Tasks, such as content,prosody; or all.", rich_help_panel=_SELECTION),
+]
+Without = Annotated[
+    list[str] | None,
+    Option("--without", metavar="NAMES", help="Leave out every row that needs this edit.", rich_help_panel=_SELECTION),
+]
+Limit = Annotated[
+    int | None,
+    Option("--limit", metavar="N", help="A fixed, stratified N per task and language.", rich_help_panel=_SELECTION),
+]
+SamplesFile = Annotated[
+    Path | None,
+    Option("--samples", "--samples-file", help="Take the rows from this JSONL file.", rich_help_panel=_SELECTION),
+]
+Data = Annotated[
+    Path | None,
+    Option("--data", help="The dataset's folder. Default: the v1.1 release, downloaded.", rich_help_panel=_SELECTION),
+]
+ProfileName = Annotated[
+    str, Option("--profile", metavar="laptop|paper|FILE", help="Which judges measure.", rich_help_panel=_JUDGES)
+]
+Models = Annotated[
+    Path | None,
+    Option("--models", help="DIR/<role>/ replaces the hub's files for that role.", rich_help_panel=_JUDGES),
+]
+Offline = Annotated[bool, Option("--offline", help="Open no network connection.")]
+Jobs = Annotated[int | None, Option("--jobs", "-j", min=1, metavar="N", help="Threads. Default: one per core.")]

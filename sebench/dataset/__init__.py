@@ -1,0 +1,1 @@
+"""The benchmark's rows, selections of them, and a system's outputs."""

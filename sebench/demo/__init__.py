@@ -1,0 +1,1 @@
+"""A miniature benchmark of synthetic speech, with two example systems."""

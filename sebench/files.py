@@ -1,0 +1,59 @@
+"""Read JSON lines as users save them, and write files so that a crash leaves the old one whole."""
+
+import hashlib
+import uuid
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from sebench.errors import SebenchError
+
+MAX_LINE_CHARACTERS = 1_000_000
+
+T = TypeVar("T")
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, each with its number."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
+                if len(line) > MAX_LINE_CHARACTERS:
+                    raise SebenchError(f"{path}, line {number}: over the limit of {MAX_LINE_CHARACTERS:,} characters.")
+                if line.strip():
+                    yield number, line
+    except UnicodeDecodeError:
+        raise SebenchError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise SebenchError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def read_jsonl(path: Path, kind: type[T]) -> list[T]:
+    decoder, items = msgspec.json.Decoder(kind), []
+    for number, line in numbered_lines(path):
+        try:
+            items.append(decoder.decode(line))
+        except msgspec.DecodeError as error:
+            raise SebenchError(f"{path}, line {number}: {error}") from None
+    return items
+
+
+def jsonl(items: Iterable[object]) -> bytes:
+    return msgspec.json.Encoder().encode_lines(items)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def digest(value: object) -> str:
+    """SHA-256 of a JSON value, whatever the order of its keys."""
+    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()

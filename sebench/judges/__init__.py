@@ -1,0 +1,1 @@
+"""Audio in, measurement out. Judges know nothing of tasks."""

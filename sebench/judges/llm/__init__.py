@@ -1,0 +1,1 @@
+"""The language-model judge of emotion, style and paralinguistic events."""

@@ -1,0 +1,1 @@
+"""Whisper as an ONNX graph, read against the text that should be there."""

@@ -1,0 +1,1 @@
+"""What can be asked of a judge, and the shape of each answer."""

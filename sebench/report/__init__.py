@@ -1,0 +1,1 @@
+"""Views of a run. Reports read nothing else."""

@@ -1,0 +1,1 @@
+"""Scheduling, results, statistics and the signature."""

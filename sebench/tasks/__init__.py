@@ -1,0 +1,1 @@
+"""Verdicts from measurements. Tasks do no I/O and load no model."""
