@@ -24,4 +24,4 @@ class Verdict(Struct, frozen=True):
 
     passed: bool | None
     reason: str  # one plain sentence
-    measures: dict[str, Measure] = {}  # noqa: RUF012
+    measures: dict[str, Measure] = {}
