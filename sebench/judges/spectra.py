@@ -1,0 +1,52 @@
+"""Short-time power spectra and mel bands of 16 kHz audio."""
+
+from functools import cache
+
+import numpy as np
+import numpy.typing as npt
+from numpy.lib.stride_tricks import sliding_window_view
+
+from sebench.audio import RATE, Samples
+
+Frames = npt.NDArray[np.float32]  # time runs down the first axis
+
+BLOCK_FRAMES = 1024  # transformed at once, which bounds the memory of a long clip
+
+
+def framed(samples: Samples, size: int, hop: int) -> Frames:
+    """A view of `1 + len(samples) // hop` zero-padded frames, frame i centred on sample `i * hop`."""
+    return sliding_window_view(np.pad(samples, (size // 2, size - size // 2)), size)[::hop]
+
+
+def power(samples: Samples, size: int, hop: int, bank: Frames | None = None) -> Frames:
+    """Hann-windowed power of each frame: [frames, size // 2 + 1], or [frames, bands] through a `bank`."""
+    frames, window = framed(samples, size, hop), np.hanning(size + 1)[:-1].astype(np.float32)
+    blocks = []
+    for start in range(0, len(frames), BLOCK_FRAMES):
+        spectrum = np.fft.rfft(frames[start : start + BLOCK_FRAMES] * window)
+        bins = spectrum.real**2 + spectrum.imag**2
+        blocks.append(bins if bank is None else bins @ bank)
+    return np.concatenate(blocks, dtype=np.float32)
+
+
+@cache
+def mel_bank(size: int, bands: int, low_hz: float, high_hz: float) -> Frames:
+    """Triangles of height 1, evenly spaced on the HTK mel scale: [size // 2 + 1, bands]."""
+    edges = 700 * (np.geomspace(1 + low_hz / 700, 1 + high_hz / 700, bands + 2) - 1)
+    hz = np.fft.rfftfreq(size, 1 / RATE)
+    triangles = [np.interp(hz, edges[band : band + 3], (0, 1, 0)) for band in range(bands)]
+    return np.stack(triangles, axis=1).astype(np.float32)
+
+
+def mel_power(
+    samples: Samples, size: int = 512, hop: int = 160, bands: int = 32, low_hz: float = 80, high_hz: float = 7000
+) -> Frames:
+    """[frames, bands]. The default top stays under what resamplers and codecs cut off."""
+    return power(samples, size, hop, mel_bank(size, bands, low_hz, high_hz))
+
+
+def moving_mean(values: Frames, reach: int) -> Frames:
+    """The mean over `reach` frames to either side, with the first and last frames repeated."""
+    padded = values[np.arange(-reach - 1, len(values) + reach).clip(0, len(values) - 1)]
+    sums, width = np.cumsum(padded, axis=0, dtype=np.float64), 2 * reach + 1
+    return ((sums[width:] - sums[:-width]) / width).astype(np.float32)
