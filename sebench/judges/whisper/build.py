@@ -1,0 +1,100 @@
+"""Build a checkpoint's graphs once, and keep them whole through crashes and concurrent runs."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import zlib
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+
+from sebench import folders
+from sebench.catalog.model import Model
+from sebench.errors import JudgeUnavailableError
+from sebench.files import digest, write_whole
+from sebench.judges.whisper.shape import read_shape
+from sebench.progress import Progress
+
+REVISION = 1  # of the graphs: raise it with any change to what `architecture` writes
+FILES = ("encoder.onnx", "decoder.onnx", "projection.onnx", "weights.bin")
+MANIFEST = "manifest.json"
+
+
+class Stamp(msgspec.Struct, frozen=True):
+    size: int
+    modified_ns: int
+    crc32: int
+
+
+def built_graphs(model: Model, weights: str, progress: Progress) -> Path:
+    """The folder that holds FILES for this model, with "int8" or "fp32" weights."""
+    folder = folders.built() / f"whisper-{digest(model.digest)[:16]}-{weights}-r{REVISION}"
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if folder.exists() and (damaged := _damaged_file(folder)):
+                progress.note(f"{damaged} is damaged, so it is being built again.")
+                shutil.rmtree(folder)
+            if not folder.exists():
+                _build(model, weights, folder, progress)
+    except OSError as error:
+        raise JudgeUnavailableError(
+            f"Cannot build {model.name} in {folder.parent}: {error.strerror}. Set SEBENCH_HOME to a folder with room."
+        ) from None
+    return folder
+
+
+def _build(model: Model, weights: str, folder: Path, progress: Progress) -> None:
+    shape = read_shape(model.folder)
+    for abandoned in folder.parent.glob(f"{folder.name}.*.partial"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    # A new name each time: the converter of a killed run may still be writing to its own folder.
+    partial = Path(tempfile.mkdtemp(".partial", f"{folder.name}.", folder.parent))
+    command = [sys.executable, "-P", "-m", f"{__package__}.architecture", str(model.folder), str(partial), weights]
+    try:
+        with (
+            progress.step(f"Building {model.name} (once)", shape.encoder_layers + shape.decoder_layers) as advance,
+            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as converter,
+        ):
+            last_line = ""
+            for line in converter.stdout or ():
+                last_line = line.strip()
+                advance(int(line.startswith(("encoder.", "decoder."))))
+        if converter.returncode:
+            cause = last_line if converter.returncode == 1 else "the converter was stopped, perhaps for lack of memory"
+            raise JudgeUnavailableError(
+                f"Cannot build {model.folder / 'model.safetensors'} in {folder.parent}: {cause}."
+            )
+        write_whole(partial / MANIFEST, msgspec.json.encode({name: _stamp(partial / name) for name in FILES}))
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _damaged_file(folder: Path) -> Path | None:
+    """Reads a file only if its size or time has changed, since every run starts with this."""
+    try:
+        stamps = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=dict[str, Stamp])
+    except (FileNotFoundError, msgspec.DecodeError):
+        return folder / MANIFEST
+    for name in FILES:
+        path, stamp = folder / name, stamps.get(name)
+        if stamp is None or not path.is_file():
+            return path
+        status = path.stat()
+        if (status.st_size, status.st_mtime_ns) != (stamp.size, stamp.modified_ns) and _stamp(
+            path
+        ).crc32 != stamp.crc32:
+            return path
+    return None
+
+
+def _stamp(path: Path) -> Stamp:
+    crc32 = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            crc32 = zlib.crc32(block, crc32)
+    status = path.stat()
+    return Stamp(status.st_size, status.st_mtime_ns, crc32)
