@@ -14,8 +14,13 @@ class Word(Struct, frozen=True, array_like=True):
 
 
 class Reading(Struct, frozen=True, omit_defaults=True):
+    """`text` and `words` are the recogniser's own. The other fields are checks on it, which not every one makes."""
+
     text: str
     words: tuple[Word, ...]
+    skipped: tuple[Word, ...] = ()  # speech that `words` passes over, heard on listening to that stretch alone
+    unfounded: tuple[int, ...] = ()  # indices of the `words` that the sound does not bear out
+    edit_odds: float | None = None  # natural log of how much likelier `expected` is than `rival`
 
 
 class Listen(Question[Reading], frozen=True):
@@ -25,6 +30,7 @@ class Listen(Question[Reading], frozen=True):
     audio: AudioId
     language: Language
     expected: str = ""  # what should be said, which a recogniser may use as a draft
+    rival: str = ""  # what was said before a content edit; the draft must not favour `expected` over it
 
     @property
     def role(self) -> str:
