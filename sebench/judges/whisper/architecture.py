@@ -87,6 +87,12 @@ def projection(layers: Layers, shape: Shape) -> None:
     layers.graph.output("logits", layers.project(hidden, Affine(embedding, np.zeros(len(embedding), np.float32)))[0])
 
 
+def probe(g: Graph) -> None:
+    """The largest int8 product, which shows whether this processor's kernel saturates."""
+    product = g("MatMulInteger", g.input("levels", [4, 16], TensorProto.UINT8), np.full((16, 16), 127, np.int8))
+    g.output("product", g("Cast", product, to=TensorProto.FLOAT))
+
+
 def _by_head(g: Graph, x: str, shape: Shape) -> str:
     heads = shape.decoder_attention_heads
     return g("Transpose", g("Reshape", x, integers(1, -1, heads, shape.d_model // heads)), perm=[0, 2, 1, 3])
@@ -110,6 +116,8 @@ def convert(checkpoint: Path, out: Path, int8: bool) -> None:
         layers = replace(layers, graph=Graph(weights))
         projection(layers, shape)
         layers.graph.save(out / "projection.onnx")
+        probe(graph := Graph(weights))
+        graph.save(out / "probe.onnx")
 
 
 if __name__ == "__main__":

@@ -17,8 +17,8 @@ from sebench.files import digest, write_whole
 from sebench.judges.whisper.shape import read_shape
 from sebench.progress import Progress
 
-REVISION = 1  # of the graphs: raise it with any change to what `architecture` writes
-FILES = ("encoder.onnx", "decoder.onnx", "projection.onnx", "weights.bin")
+REVISION = 2  # of the graphs: raise it with any change to what `architecture` writes
+FILES = ("encoder.onnx", "decoder.onnx", "projection.onnx", "probe.onnx", "weights.bin")
 MANIFEST = "manifest.json"
 
 

@@ -61,8 +61,9 @@ class Network:
         self.max_tokens, self.median_filter_width = shape.max_target_positions, shape.median_filter_width
         self.vocabulary = Vocabulary(model.folder)
         folder = built_graphs(model, _setting(model, "weights", "int8", "fp32"), progress)
+        saturates = _saturates(folder / "probe.onnx")
         self._encoder, self._decoder, self._projection = (
-            _open(folder / f"{name}.onnx") for name in ("encoder", "decoder", "projection")
+            _open(folder / f"{name}.onnx", saturates) for name in ("encoder", "decoder", "projection")
         )
         self._memory_names = [output.name for output in self._encoder.get_outputs()]
         self._cache_names = [f"past_{name}" for name in self._memory_names]
@@ -115,9 +116,15 @@ def _setting(model: Model, name: str, *choices: str) -> str:
     return value
 
 
-def _open(path: Path) -> onnxruntime.InferenceSession:
+def _saturates(probe: Path) -> bool:
+    """Without VNNI, x86 sums pairs of u8 by s8 products in 16 bits."""
+    (product,) = open_session(probe).run(None, {"levels": np.full((4, 16), 255, np.uint8)})
+    return bool((product != 16 * 255 * 127).any())
+
+
+def _open(path: Path, saturates: bool) -> onnxruntime.InferenceSession:
     options = session_options()
-    # Without VNNI, x86 sums pairs of u8 by s8 products in 16 bits, which saturates. This picks exact kernels there.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    if saturates:  # these kernels are exact everywhere, but less than half as fast as VNNI's
+        options.add_session_config_entry("session.x64quantprecision", "1")
     options.enable_mem_pattern = False  # a plan for each new length would never be used again
     return open_session(path, options)
