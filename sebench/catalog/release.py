@@ -1,0 +1,170 @@
+"""The benchmark's release: only the files that a selection needs, each checked as it arrives."""
+
+import os
+import re
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from sebench import folders
+from sebench.catalog import hashes
+from sebench.catalog.cards import DatasetCard
+from sebench.catalog.locks import writing_to
+from sebench.catalog.profiles import Profile
+from sebench.dataset.benchmark import Benchmark, load_benchmark
+from sebench.dataset.samples import Task
+from sebench.dataset.selection import Selection
+from sebench.errors import RunError, SebenchError
+from sebench.files import digest, write_whole
+from sebench.progress import Progress
+
+if TYPE_CHECKING:
+    from sebench.catalog.hub import Repository
+
+PARALLEL_DOWNLOADS = 8
+LISTING = "listing.json"  # the hub's hash and size of each file, kept so that audio can be checked offline
+
+Listing = dict[str, tuple[str, int]]
+
+# No step of the path may climb, or name a drive or a device, on any system.
+_INSIDE_RELEASE = re.compile(r"data(/(?![. ]*(/|\Z))[^/\\:\x00-\x1f]+)+")
+
+
+def release_folder(card: DatasetCard) -> Path:
+    return folders.datasets().absolute() / f"{card.name}-{digest(card)[:8]}"
+
+
+def open_benchmark(
+    data: Path | None, selection: Selection, profile: Profile, offline: bool, progress: Progress
+) -> Benchmark:
+    """The selected rows of the user's folder, or else of the release. No audio is fetched."""
+    if data is not None:
+        return load_benchmark(data, selection)
+    return pull_rows(release_folder(profile.dataset), selection, profile, offline, progress)
+
+
+def fetch_audio(
+    benchmark: Benchmark, paths_in_rows: Iterable[str], profile: Profile, offline: bool, progress: Progress
+) -> None:
+    """A folder of the user's is never written to."""
+    if _is_ours(benchmark, profile):
+        pull_audio(benchmark, paths_in_rows, profile, offline, progress)
+
+
+def missing_audio(benchmark: Benchmark, paths_in_rows: Iterable[str], profile: Profile) -> tuple[int, int]:
+    """How many files and bytes `fetch_audio` would download. Before the first download, the bytes are an estimate."""
+    if not _is_ours(benchmark, profile) or not (paths := _absent(benchmark, paths_in_rows)):
+        return 0, 0
+    if listing := saved_listing(benchmark.data):
+        sizes = [listing[path][1] for path in paths if path in listing]
+        return len(sizes), sum(sizes)
+    usual = {str(task): files.audio_bytes // max(files.audio_files, 1) for task, files in profile.dataset.tasks.items()}
+    return len(paths), sum(usual.get(path.split("/")[1], 0) for path in paths)
+
+
+def dataset_name(benchmark: Benchmark, profile: Profile) -> str:
+    """The card's name if the rows come from files with its hashes."""
+    tasks = {sample.task for sample in benchmark.samples}
+    files = {task: benchmark.samples_file or benchmark.data / task / "samples.jsonl" for task in tasks}
+    pinned = all(rows_match(path, task, profile.dataset) for task, path in files.items())
+    return profile.dataset.name if pinned else "custom"
+
+
+def rows_match(path: Path, task: Task, card: DatasetCard) -> bool:
+    return task in card.tasks and path.is_file() and hashes.sha256(path) == card.tasks[task].sha256
+
+
+def pull_rows(root: Path, selection: Selection, profile: Profile, offline: bool, progress: Progress) -> Benchmark:
+    card = profile.dataset
+    rows = {task: f"data/{task}/samples.jsonl" for task in selection.tasks if task in card.tasks}
+    if selection.samples_file:
+        rows = {}
+        (root / "data").mkdir(parents=True, exist_ok=True)
+    elif not rows:
+        raise SebenchError(f"{card.name} holds none of the selected tasks.")
+
+    def wanted() -> Listing:
+        stale = [task for task, path in rows.items() if not rows_match(root / path, task, card)]
+        return {rows[task]: (card.tasks[task].sha256, 0) for task in stale}
+
+    if wanted():
+        _refuse_offline(offline, f"The rows of {card.name}", profile)
+        with writing_to(root, progress):
+            for path in (files := wanted()):
+                if (root / path).exists():
+                    if root != release_folder(card):
+                        raise SebenchError(f"{root / path} is not the release's. Remove it, or choose another folder.")
+                    progress.note(f"{root / path} is corrupt, so it is fetched again.")
+            _download(card, files, root / "data", f"the rows of {card.name}", progress)
+    return load_benchmark(root, selection)
+
+
+def pull_audio(
+    benchmark: Benchmark, paths_in_rows: Iterable[str], profile: Profile, offline: bool, progress: Progress
+) -> None:
+    """A path that the release does not hold is left for the scorer to report."""
+    card, data = profile.dataset, benchmark.data
+    if not (paths := _absent(benchmark, paths_in_rows)):
+        return
+    _refuse_offline(offline, f"{len(paths):,} audio files of {card.name}", profile)
+    from sebench.catalog import hub
+
+    with writing_to(data.parent, progress):
+        if not (listing := saved_listing(data)):
+            listing = hub.listing(_repository(card))
+            write_whole(data / LISTING, msgspec.json.encode(listing))
+        if files := {path: listing[path] for path in _absent(benchmark, paths) if path in listing}:
+            _download(card, files, data, f"{len(files):,} audio files", progress)
+
+
+def saved_listing(data: Path) -> Listing:
+    try:
+        return msgspec.json.decode((data / LISTING).read_bytes(), type=Listing)
+    except (OSError, msgspec.DecodeError, UnicodeDecodeError):
+        return {}
+
+
+def _is_ours(benchmark: Benchmark, profile: Profile) -> bool:
+    return benchmark.data == release_folder(profile.dataset) / "data"
+
+
+def _absent(benchmark: Benchmark, paths: Iterable[str]) -> list[str]:
+    roots = [benchmark.data.parent, *([benchmark.samples_file.parent] if benchmark.samples_file else [])]
+    return [
+        path
+        for path in sorted(set(paths))
+        if _INSIDE_RELEASE.fullmatch(path) and not any(os.path.isfile(f"{root}/{path}") for root in roots)  # noqa: PTH113
+    ]
+
+
+def _refuse_offline(offline: bool, what: str, profile: Profile) -> None:
+    if offline:
+        raise RunError(
+            f"{what} have not been downloaded, and this run is offline. "
+            f"Run `sebench data pull{profile.option}` where the hub can be reached, or pass --data."
+        )
+
+
+def _repository(card: DatasetCard) -> "Repository":
+    from sebench.catalog.hub import Repository
+
+    return Repository(card.repo, card.revision, "dataset")
+
+
+def _download(card: DatasetCard, files: Listing, data: Path, what: str, progress: Progress) -> None:
+    from sebench.catalog import hub
+
+    with progress.step(f"Downloading {what}", sum(size for _, size in files.values()) or None, "bytes") as advance:
+
+        def fetch(path: str) -> None:
+            hub.download(_repository(card), path, files[path][0], data.parent / path, advance)
+
+        # On the first failure, `map` cancels every download that has not begun.
+        with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
+            try:
+                list(pool.map(fetch, files))
+            except RunError as error:
+                raise RunError(f"{error} Run the command again to resume, or pass --data.") from None

@@ -1,0 +1,61 @@
+"""Speaker embeddings from an ONNX model that takes Kaldi filterbanks, such as CAM++ or WeSpeaker's."""
+
+import math
+
+import kaldi_native_fbank as knf
+import numpy as np
+
+from sebench.audio import RATE, Samples
+from sebench.catalog.model import Model
+from sebench.judges.interface import open_checked
+from sebench.judges.judge import Lab
+from sebench.measures.voice import CompareVoices, EmbedVoice, Likeness, Voiceprint
+
+MEL_BINS = 80
+MIN_SECONDS = 0.25  # below this the models' pooling has next to nothing to average
+MAX_PIECE_SECONDS = 40  # longer clips are embedded in pieces, which bounds memory
+PEAK = 0.5  # Kaldi floors each energy, so without a set level a faint clip would lose its quiet bands
+
+
+class SpeakerJudge:
+    def __init__(self, model: Model) -> None:
+        self._settings = settings = model.settings
+        probe = np.random.default_rng(0).standard_normal((1, 25, MEL_BINS), np.float32)
+        wanted = (
+            f"a speaker model that turns {MEL_BINS} mel bins into {settings['dimensions']} values, as its card says"
+        )
+        self._run = open_checked(model.folder / "model.onnx", probe, settings["dimensions"], wanted)
+        self._options = knf.FbankOptions()
+        self._options.frame_opts.dither = 0
+        self._options.frame_opts.window_type = settings["window"]
+        self._options.mel_opts.num_bins = MEL_BINS
+
+    def measure(self, question: EmbedVoice | CompareVoices, lab: Lab) -> Voiceprint | Likeness:
+        if isinstance(question, EmbedVoice):
+            return self._embed(lab.clip(question.audio).at_16k)
+        one, other = (lab.ask(EmbedVoice(audio)).vector for audio in (question.audio, question.other))
+        cosine = round(math.fsum(a * b for a, b in zip(one, other, strict=True)), 4) if one and other else None
+        return Likeness(cosine, self._settings["threshold"])
+
+    def _embed(self, samples: Samples) -> Voiceprint:
+        if len(samples) < MIN_SECONDS * RATE or not np.ptp(samples):
+            return Voiceprint(())
+        levelled = samples / np.abs(samples).max() * np.float32(PEAK * self._settings["scale"])
+        pieces = np.array_split(levelled, math.ceil(len(samples) / (MAX_PIECE_SECONDS * RATE)))
+        # Weighted by level, a piece that is only silence has no say.
+        total = np.zeros(self._settings["dimensions"])
+        for piece in pieces:
+            total += piece.std() * _unit(self._run(self._features(piece)[None]))
+        return Voiceprint(tuple(_unit(total).round(6).tolist()) if total.any() else ())
+
+    def _features(self, samples: Samples) -> Samples:
+        fbank = knf.OnlineFbank(self._options)
+        fbank.accept_waveform(RATE, samples.tolist())
+        fbank.input_finished()
+        frames = np.stack([fbank.get_frame(index) for index in range(fbank.num_frames_ready)])
+        return np.asarray(frames - frames.mean(axis=0))
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    length = np.linalg.norm(vector)
+    return vector / length if 0 < length < np.inf else np.zeros_like(vector)

@@ -1,0 +1,40 @@
+"""Speaker editing: the output is in the reference's voice.
+
+Under both rule sets, the cosine between the two clips' speaker embeddings, to four places, must reach the threshold
+of the judge's card (0.50 for CAM++, the figure that the paper uses with its own model).
+
+An output that has no embedding, being too short or without sound, fails. The official code drops a sample whose
+embedding fails, so its official verdict is null.
+"""
+
+from typing import Any
+
+from sebench.dataset.samples import SpeakerAnchor
+from sebench.measures.measure import Measure
+from sebench.measures.question import Question
+from sebench.measures.voice import CompareVoices
+from sebench.tasks.case import Case, Verdict
+
+
+def needs(case: Case, anchor: SpeakerAnchor) -> list[Question[Any]]:
+    return [_question(case)]
+
+
+def corrected(case: Case, anchor: SpeakerAnchor) -> Verdict:
+    verdict = official(case, anchor)
+    return Verdict(bool(verdict.passed), verdict.reason, verdict.measures)
+
+
+def official(case: Case, anchor: SpeakerAnchor) -> Verdict:
+    likeness = case.ask(_question(case))
+    measures = {"speaker_similarity": Measure(likeness.cosine, low=likeness.threshold)}
+    if likeness.cosine is None:
+        return Verdict(None, "The output or the reference is too short or too quiet to hold a voice.", measures)
+    passed = likeness.cosine >= likeness.threshold
+    figures = f"similarity {likeness.cosine:g}, where {likeness.threshold:g} is needed"
+    return Verdict(passed, f"The voice is {'' if passed else 'not '}the reference's: {figures}.", measures)
+
+
+def _question(case: Case) -> CompareVoices:
+    assert case.reference is not None, "a row with a speaker anchor has a reference"
+    return CompareVoices(case.output, case.reference)
