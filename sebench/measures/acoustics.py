@@ -1,0 +1,133 @@
+"""What the judges of noise, background and reverberation are asked, and what they answer."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from sebench.measures.question import AudioId, Question
+
+Background = Literal["outdoor", "crowd", "music"]
+
+# AudioSet labels. The order of the groups breaks ties.
+BACKGROUND_LABELS: dict[Background, tuple[str, ...]] = {
+    "outdoor": (
+        "Outside, urban or manmade",
+        "Outside, rural or natural",
+        "Traffic noise, roadway noise",
+        "Vehicle",
+        "Motor vehicle (road)",
+        "Wind",
+        "Rain",
+        "Bird",
+        "Water",
+    ),
+    "crowd": ("Crowd", "Hubbub, speech noise, speech babble", "Cheering", "Applause", "Children shouting"),
+    "music": ("Music", "Background music", "Musical instrument", "Singing", "Pop music", "Electronic music"),
+}
+
+
+class Quality(Struct, frozen=True):
+    """DNSMOS P.835, from 1 to 5: the speech, the background and the whole."""
+
+    sig: float
+    bak: float
+    ovrl: float
+
+
+class RateAsIs(Question[Quality], frozen=True):
+    """The clip as it stands, on the official windows."""
+
+    kind = "dnsmos"
+    answer_type = Quality
+
+    audio: AudioId
+
+    @property
+    def role(self) -> str:
+        return "dnsmos"
+
+
+class RateLevelled(Question[Quality], frozen=True):
+    """The whole clip at a standard level, without the silence at its ends or anything above `band_hz`."""
+
+    kind = "levelled-dnsmos"
+    answer_type = Quality
+
+    audio: AudioId
+    band_hz: int
+
+    @property
+    def role(self) -> str:
+        return "dnsmos"
+
+
+class Band(Struct, frozen=True):
+    hz: int
+
+
+class FindCommonBand(Question[Band], frozen=True):
+    """How far up the output keeps the source's spectrum."""
+
+    kind = "common-band"
+    answer_type = Band
+
+    source: AudioId
+    output: AudioId
+
+    @property
+    def role(self) -> str:
+        return "dnsmos"
+
+
+class Scene(Struct, frozen=True):
+    groups: dict[Background, float]  # the highest probability among each group's labels
+    top_labels: tuple[tuple[str, float], ...]
+
+
+class Tag(Question[Scene], frozen=True):
+    kind = "scene"
+    answer_type = Scene
+
+    audio: AudioId
+    levelled: bool  # brought to a standard level first
+
+    @property
+    def role(self) -> str:
+        return "tagger"
+
+
+class Deconvolution(Struct, frozen=True):
+    rt60: float | None  # null where the official code raises an error
+
+
+class Deconvolve(Question[Deconvolution], frozen=True):
+    """The official RT60 estimate."""
+
+    kind = "deconvolution"
+    answer_type = Deconvolution
+
+    source: AudioId
+    output: AudioId
+
+    @property
+    def role(self) -> str:
+        return "reverb"
+
+
+class Room(Struct, frozen=True):
+    """The room that best turns the source into the output."""
+
+    rt60: float
+    evidence: float  # the share of the mismatch with the dry source that this room removes
+
+
+class FitRoom(Question[Room], frozen=True):
+    kind = "room"
+    answer_type = Room
+
+    source: AudioId
+    output: AudioId
+
+    @property
+    def role(self) -> str:
+        return "reverb"
