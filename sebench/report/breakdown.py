@@ -1,0 +1,108 @@
+"""A run's rates, by task and by any other field. Every table, export and page renders this."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from sebench.dataset.samples import TASKS, Task
+from sebench.report.causes import Cause, cause, other_rules, rules_differ
+from sebench.report.fields import field_names, field_value
+from sebench.report.notes import run_notes
+from sebench.run.records import Rate, Rates, Rules, Run
+from sebench.run.statistics import Scored, outcomes, rate, rates
+
+ABSENT = "(none)"
+_FIRST_VALUES = {"two_way": 0, "three_way": 1}
+
+
+@dataclass(frozen=True)
+class Group:
+    task: Task
+    values: dict[str, str]  # field: value; empty for the whole task
+    samples: int
+    rates: Rates
+    other_joint: Rate  # under the other rule set
+    differ: int  # samples whose joint verdict differs between the rule sets
+    causes: Counter[Cause]  # of the samples that did not pass
+
+    @property
+    def label(self) -> str:
+        return ", ".join(self.values.values())
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The unweighted mean of the joint rates of the tasks that have one."""
+
+    tasks: tuple[Task, ...]
+    joint: float
+    other_joint: float | None  # None unless the other rule set has a rate for each of those tasks
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    name: str
+    signature: str
+    rules: Rules
+    judges: dict[str, str]
+    by: tuple[str, ...]  # the fields that occur in the groups' values
+    asked: bool  # False for the default split
+    groups: list[Group]  # each task as a whole, then its parts
+    mean: Mean | None  # None with fewer than two tasks to average
+    notes: list[str]
+
+
+def breakdown(run: Run, by: str | Iterable[str] | None = None, rules: Rules | None = None) -> Breakdown:
+    """With no `by`, each task is split by language, and compositional also into two-way and three-way."""
+    rules = rules or run.info.rules
+    asked = field_names(run, by)
+    by_task = defaultdict[Task, list[Scored]](list)
+    for row in zip(run.samples, run.dataset, strict=True):
+        by_task[row[0].task].append(row)
+    groups: list[Group] = []
+    for task in filter(by_task.__contains__, TASKS):
+        rows = by_task[task]
+        groups.append(_group(task, {}, rows, rules))
+        if by:
+            groups += _parts(task, rows, asked, rules)
+        else:
+            groups += _parts(task, rows, ("language",), rules)
+            groups += _parts(task, rows, ("difficulty",), rules) if task == "compositional_editing" else []
+    fields = tuple(dict.fromkeys(name for group in groups for name in group.values))
+    signature, judges = run.summary.signature, run.summary.setup.judges
+    return Breakdown(run.info.name, signature, rules, judges, fields, bool(by), groups, _mean(groups), run_notes(run))
+
+
+def _parts(task: Task, rows: Sequence[Scored], fields: tuple[str, ...], rules: Rules) -> list[Group]:
+    parts = defaultdict[tuple[str, ...], list[Scored]](list)
+    for row in rows:
+        parts[tuple(field_value(*row, name) or ABSENT for name in fields)].append(row)
+    if set(parts) == {(ABSENT,) * len(fields)}:
+        return []
+    order = sorted(parts, key=lambda values: [(v == ABSENT, _FIRST_VALUES.get(v, 2), v) for v in values])
+    return [_group(task, dict(zip(fields, values, strict=True)), parts[values], rules) for values in order]
+
+
+def _group(task: Task, values: dict[str, str], rows: Sequence[Scored], rules: Rules) -> Group:
+    return Group(
+        task,
+        values,
+        len(rows),
+        rates(rows, rules),
+        rate(outcomes(rows, "joint", other_rules(rules))),
+        sum(rules_differ(sample) for sample, _ in rows),
+        Counter(found for sample, _ in rows if (found := cause(sample, rules))),
+    )
+
+
+def _mean(groups: list[Group]) -> Mean | None:
+    covered = [(group, joint) for group in groups if not group.values and (joint := group.rates.joint.rate) is not None]
+    if len(covered) < 2:
+        return None
+    others = [other for group, _ in covered if (other := group.other_joint.rate) is not None]
+    return Mean(
+        tuple(group.task for group, _ in covered),
+        fmean(joint for _, joint in covered),
+        fmean(others) if len(others) == len(covered) else None,
+    )

@@ -1,0 +1,104 @@
+"""Why one sample got its verdicts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sebench.measures.measure import Measure
+from sebench.report.causes import RULES_LABELS, Cause, cause, other_rules, reason, rules_differ, verdicts
+from sebench.report.fields import anchors
+from sebench.run.records import DatasetEntry, Rules, SampleResult
+from sebench.text.align import Piece, diff
+
+RATIONALE = "judge_rationale"
+
+
+@dataclass(frozen=True)
+class Check:
+    """A measure and its threshold."""
+
+    part: str  # the component of a compositional row, else empty
+    name: str
+    measure: Measure
+
+    @property
+    def met(self) -> bool | None:
+        """None for a measure that is only reported."""
+        value, low, high = self.measure.value, self.measure.low, self.measure.high
+        if (low is None and high is None) or not isinstance(value, int | float):
+            return None
+        if self.measure.rules == "official" and value == low == 0:  # the official gains must be over zero
+            return False
+        return (low is None or value >= low) and (high is None or value <= high)
+
+    @property
+    def value(self) -> str:
+        return f"{_written(self.measure.value)} {self.measure.unit}".rstrip()
+
+    @property
+    def needs(self) -> str:
+        low, high = self.measure.low, self.measure.high
+        if low is not None and high is not None:
+            return f"{low:.4g} to {high:.4g}"
+        if low == 0 and self.measure.rules == "official":
+            return "over 0"
+        return f"at least {low:.4g}" if low is not None else f"at most {high:.4g}" if high is not None else ""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    sample: SampleResult
+    rules: Rules
+    cause: Cause | None
+    reason: str
+    instruction: str
+    expected: str
+    diff: list[Piece]  # of the expected and heard words; empty if nothing was heard
+    checks: list[Check]
+    rationales: list[str]
+    disagreement: str  # the other rule set's verdict and reason; empty if the two agree
+
+
+def explain(sample: SampleResult, entry: DatasetEntry, rules: Rules = "corrected") -> Explanation:
+    edited = (
+        anchor["transcript_target"]
+        for anchor in anchors(entry.row)
+        if "edit_type" in anchor and "transcript_target" in anchor
+    )
+    expected = str(next(edited, entry.row["transcript"]))
+    found = checks(sample)
+    return Explanation(
+        sample,
+        rules,
+        cause(sample, rules),
+        reason(sample, rules),
+        str(entry.row.get("instruction", "")),
+        expected,
+        [] if sample.heard is None else diff(expected, sample.heard, sample.language),
+        [check for check in found if check.name != RATIONALE],
+        [str(check.measure.value) for check in found if check.name == RATIONALE],
+        _disagreement(sample, other_rules(rules)),
+    )
+
+
+def checks(sample: SampleResult) -> list[Check]:
+    holders = [*((part.component_type, part.measures) for part in sample.components), ("", sample.measures)]
+    return [Check(part, name, measure) for part, measures in holders for name, measure in measures.items()]
+
+
+def _disagreement(sample: SampleResult, other: Rules) -> str:
+    if not rules_differ(sample):
+        return ""
+    outcome = {True: "passes", False: "fails", None: "is left out"}[verdicts(sample, other).joint]
+    return f"Under {RULES_LABELS[other]}, it {outcome}. {reason(sample, other)}"
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{round(value, 4):g}"
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_written(item)}" for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return "; ".join(map(_written, value))
+    return "none" if value is None else str(value)

@@ -1,0 +1,92 @@
+"""The difference between two systems on the same rows, allowing for rows that share a source."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sebench.measures.question import AudioId
+from sebench.run.statistics import Z_95, design_effect
+
+SEED = 0
+DRAWS = 50_000
+ALPHA = 0.05
+_WORD_BITS = 64
+_ROUNDING = 1e-9
+
+Pair = tuple[AudioId, bool, bool]  # the source, and the verdicts of the base run and the other
+
+
+@dataclass(frozen=True)
+class Difference:
+    pairs: int
+    base_rate: float
+    rate: float
+    difference: float  # rate - base_rate
+    interval: tuple[float, float]  # 95%, for this difference alone
+    gained: int  # failed in the base run, passes in the other
+    lost: int
+    p: float
+    p_adjusted: float  # by Holm's method, over every test of the comparison
+
+    @property
+    def significant(self) -> bool:
+        return self.p_adjusted <= ALPHA
+
+
+def difference(strata: Sequence[Sequence[Pair]], draws: int = DRAWS) -> Difference:
+    """Each stratum (a task) weighs the same. The interval is Bonett and Price's, at the pairs' effective number."""
+    total = sum(map(len, strata))
+    sizes, changes, residuals = (defaultdict[AudioId, float](float) for _ in range(3))
+    base_rate = rate = squares = weight_squares = 0.0
+    gained = lost = 0
+    for pairs in strata:
+        weight = total / len(strata) / len(pairs)  # 1 on average
+        up = sum(after > before for _, before, after in pairs)
+        down = sum(after < before for _, before, after in pairs)
+        mean = (up - down) / len(pairs)
+        for source, before, after in pairs:
+            sizes[source] += 1
+            changes[source] += weight * (after - before)
+            residuals[source] += weight * (after - before - mean)
+        gained, lost = gained + up, lost + down
+        base_rate += sum(before for _, before, _ in pairs) / len(pairs) / len(strata)
+        rate += sum(after for _, _, after in pairs) / len(pairs) / len(strata)
+        squares += weight**2 * (up + down - len(pairs) * mean**2)
+        weight_squares += weight**2 * len(pairs)
+    effect = design_effect(zip(sizes.values(), residuals.values(), strict=True), total, squares)
+    change = round(rate - base_rate, 12) + 0.0
+    interval = _interval(change, squares / weight_squares, total**2 / weight_squares / effect)
+    p = _sign_flip_p(list(changes.values()), draws)
+    return Difference(total, base_rate, rate, change, interval, gained, lost, p, p)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    adjusted, floor = [1.0] * len(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[index] = floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[index]))
+    return adjusted
+
+
+def _interval(change: float, variance: float, worth: float) -> tuple[float, float]:
+    """One imagined flip each way keeps it from collapsing when few samples differ."""
+    centre = change * worth / (worth + 2)
+    flips = ((variance + change**2) * worth + 2) / (worth + 2)
+    half = Z_95 * math.sqrt((flips - centre**2) / (worth + 2))
+    return max(-1.0, min(centre - half, change)), min(1.0, max(centre + half, change))
+
+
+def _sign_flip_p(changes: list[float], draws: int) -> float:
+    """If the systems are alike, each source's net change is as likely to have had the other sign."""
+    observed = abs(math.fsum(changes))
+    if observed < _ROUNDING:
+        return 1.0
+    bits, totals = np.random.PCG64(SEED), np.zeros(draws)
+    for size, count in sorted(Counter(round(abs(change), 12) for change in changes).items()):
+        for start in range(0, count if size else 0, _WORD_BITS):  # one random word tosses 64 coins
+            coins = min(_WORD_BITS, count - start)
+            heads = np.bitwise_count(bits.random_raw(draws) >> np.uint64(_WORD_BITS - coins))
+            totals += (2 * size) * heads - size * coins
+    return (1 + int(np.count_nonzero(np.abs(totals) >= observed * (1 - _ROUNDING)))) / (1 + draws)
