@@ -16,7 +16,8 @@ MAX_TOML_BYTES = 1_000_000
 BUNDLED = Path(str(resources.files("sebench.models")))
 
 JudgeKind = Literal[
-    "whisper", "paraformer", "activity", "timing", "pitch", "speaker", "dnsmos", "reverb", "tagger", "utmos", "stoi", "pesq"
+    "whisper", "paraformer", "activity", "timing", "pitch", "speaker",
+    "dnsmos", "reverb", "tagger", "utmos", "stoi", "pesq",
 ]  # fmt: skip
 Sha256 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Repo = Annotated[str, Meta(pattern=r"\A\w[\w.-]*/\w[\w.-]*\Z")]

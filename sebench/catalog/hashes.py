@@ -24,7 +24,7 @@ def matches(path: Path, expected: str) -> bool:
         return hashlib.file_digest(file, lambda: git_object).hexdigest() == expected
 
 
-def remembered_sha256(path: Path, afresh: bool = False) -> str | None:
+def remembered_sha256(path: Path, rehash: bool = False) -> str | None:
     """None if there is no file to read. The note holds while the file's size and times stay as they were."""
     try:
         stat = path.stat()
@@ -33,7 +33,7 @@ def remembered_sha256(path: Path, afresh: bool = False) -> str | None:
         note = folders.models() / "hashes" / digest(str(path.resolve()))[:32]
         state = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} "
         with suppress(OSError, UnicodeDecodeError):
-            if not afresh and (text := note.read_text("ascii")).startswith(state) and len(text) == len(state) + 64:
+            if not rehash and (text := note.read_text("ascii")).startswith(state) and len(text) == len(state) + 64:
                 return text.removeprefix(state)
         found = sha256(path)
     except OSError:

@@ -11,12 +11,16 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, cast
+from urllib.parse import quote
 
 import httpx2
-from huggingface_hub import HfApi, RepoFile, constants, hf_hub_url
+import msgspec
+from huggingface_hub import constants, hf_hub_url
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.file_download import http_get
-from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+from huggingface_hub.utils import build_hf_headers, paginate  # type: ignore[attr-defined]
+from msgspec import Struct
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_fixed
 
 from sebench.catalog import hashes
 from sebench.errors import RunError
@@ -34,12 +38,44 @@ class Repository(NamedTuple):
     kind: str = "model"
 
 
+class _Large(Struct):
+    oid: str
+
+
+class _Listed(Struct):
+    type: str
+    path: str
+    oid: str = ""
+    size: int = 0
+    lfs: _Large | None = None
+
+
+def _server_fault(error: BaseException) -> bool:
+    return isinstance(error, HfHubHTTPError) and error.response.is_server_error
+
+
+# Among thousands of requests a few meet a 5xx, which `http_get` does not try again.
+_patiently = retry(
+    retry=retry_if_exception(_server_fault), stop=stop_after_attempt(3), wait=wait_fixed(1), reraise=True
+)
+
+
 def listing(repo: Repository) -> dict[str, tuple[str, int]]:
     """Each file's hash and size, as the hub states them."""
     with _explained(repo):
-        tree = HfApi().list_repo_tree(repo.name, recursive=True, revision=repo.revision, repo_type=repo.kind)
-        files = [entry for entry in tree if isinstance(entry, RepoFile)]
-    return {file.path: (file.lfs.sha256 if file.lfs else file.blob_id, file.size) for file in files}
+        return {file.path: ((file.lfs or file).oid, file.size) for file in _tree(repo) if file.type == "file"}
+
+
+@_patiently
+def _tree(repo: Repository) -> list[_Listed]:
+    # `HfApi.list_repo_tree` makes this same request with no time-out.
+    url = f"{constants.ENDPOINT}/api/{repo.kind}s/{repo.name}/tree/{quote(repo.revision, safe='')}"
+    entries = paginate(url, {"recursive": True}, _headers(), timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT)
+    return msgspec.convert(list(entries), list[_Listed])
+
+
+def _headers() -> dict[str, str]:
+    return build_hf_headers(library_name="sebench")
 
 
 def download(repo: Repository, path: str, expected: str, target: Path, advance: Advance) -> None:
@@ -57,12 +93,13 @@ def download(repo: Repository, path: str, expected: str, target: Path, advance: 
     raise RunError(f"{path} from {repo.name} does not have the expected hash {expected[:12]}, so it was refused.")
 
 
+@_patiently
 def _append_rest(url: str, unfinished: Path, advance: Advance) -> None:
     with unfinished.open("ab") as file:
         advance(held := file.tell())
         try:
             bar = cast(Any, partial(_Bar, advance))
-            http_get(url, file, resume_size=held, headers=build_hf_headers(library_name="sebench"), tqdm_class=bar)
+            http_get(url, file, resume_size=held, headers=_headers(), tqdm_class=bar)
         except HfHubHTTPError as error:
             if error.response.status_code != RANGE_NOT_SATISFIABLE:  # which says that nothing is left to fetch
                 raise
@@ -99,4 +136,8 @@ def _explained(repo: Repository) -> Iterator[None]:
     except OSError as error:
         raise RunError(
             f"Cannot fetch {repo.name}: {error.strerror or str(error).splitlines()[0].rstrip('.')}."
+        ) from None
+    except ValueError:  # such as a captive portal's page in place of a listing
+        raise RunError(
+            f"The answer about {repo.name} did not come from a hub. Check HF_ENDPOINT and any proxy."
         ) from None

@@ -37,6 +37,14 @@ def load_profile(name_or_path: str | Path = "laptop") -> Profile:
     return _load(find("profiles", str(name_or_path), Path()), ())
 
 
+def choose_roles(names: list[str] | None, diagnostics: bool) -> list[str]:
+    """From the command line's spellings; with no name, all that scoring needs."""
+    asked = set(",".join(names or SCORING_ROLES).lower().replace("_", "-").replace(",", " ").split())
+    if unknown := sorted(asked - set(ROLES)):
+        raise SebenchError(f"Unknown role {unknown[0]!r}. Choose from {', '.join(ROLES)}.")
+    return [role for role in ROLES if role in asked or (diagnostics and role in DIAGNOSTIC_ROLES)]
+
+
 def _load(path: Path, extended_by: tuple[Path, ...]) -> Profile:
     if path.resolve() in extended_by:
         raise SebenchError(f"{path}: `extends` leads back to this file.")

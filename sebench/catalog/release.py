@@ -58,8 +58,8 @@ def missing_audio(benchmark: Benchmark, paths_in_rows: Iterable[str], profile: P
     """How many files and bytes `fetch_audio` would download. Before the first download, the bytes are an estimate."""
     if not _is_ours(benchmark, profile) or not (paths := _absent(benchmark, paths_in_rows)):
         return 0, 0
-    if listing := saved_listing(benchmark.data):
-        sizes = [listing[path][1] for path in paths if path in listing]
+    if listed := saved_listing(benchmark.data):
+        sizes = [listed[path][1] for path in paths if path in listed]
         return len(sizes), sum(sizes)
     usual = {str(task): files.audio_bytes // max(files.audio_files, 1) for task, files in profile.dataset.tasks.items()}
     return len(paths), sum(usual.get(path.split("/")[1], 0) for path in paths)
@@ -103,21 +103,36 @@ def pull_rows(root: Path, selection: Selection, profile: Profile, offline: bool,
 
 
 def pull_audio(
-    benchmark: Benchmark, paths_in_rows: Iterable[str], profile: Profile, offline: bool, progress: Progress
+    benchmark: Benchmark,
+    paths_in_rows: Iterable[str],
+    profile: Profile,
+    offline: bool,
+    progress: Progress,
+    again: Iterable[str] = (),
 ) -> None:
-    """A path that the release does not hold is left for the scorer to report."""
+    """Fetch the absent files, and those in `again`. One that the release does not hold is left for the caller."""
     card, data = profile.dataset, benchmark.data
-    if not (paths := _absent(benchmark, paths_in_rows)):
+    replaced = list(filter(_INSIDE_RELEASE.fullmatch, again))
+    if not (paths := _absent(benchmark, paths_in_rows)) and not replaced:
         return
     _refuse_offline(offline, f"{len(paths):,} audio files of {card.name}", profile)
+    with writing_to(data.parent, progress):
+        listed = keep_listing(data, card)
+        # Another run may have fetched some while this one waited.
+        if files := {path: listed[path] for path in _absent(benchmark, paths) + replaced if path in listed}:
+            _download(card, files, data, f"{len(files):,} audio files", progress)
+
+
+def hub_listing(card: DatasetCard) -> Listing:
     from sebench.catalog import hub
 
-    with writing_to(data.parent, progress):
-        if not (listing := saved_listing(data)):
-            listing = hub.listing(_repository(card))
-            write_whole(data / LISTING, msgspec.json.encode(listing))
-        if files := {path: listing[path] for path in _absent(benchmark, paths) if path in listing}:
-            _download(card, files, data, f"{len(files):,} audio files", progress)
+    return hub.listing(_repository(card))
+
+
+def keep_listing(data: Path, card: DatasetCard) -> Listing:
+    if not (listed := saved_listing(data)):
+        write_whole(data / LISTING, msgspec.json.encode(listed := hub_listing(card)))
+    return listed
 
 
 def saved_listing(data: Path) -> Listing:
@@ -160,11 +175,18 @@ def _download(card: DatasetCard, files: Listing, data: Path, what: str, progress
     with progress.step(f"Downloading {what}", sum(size for _, size in files.values()) or None, "bytes") as advance:
 
         def fetch(path: str) -> None:
-            hub.download(_repository(card), path, files[path][0], data.parent / path, advance)
+            (expected, size), cached, target = files[path], release_folder(card) / path, data.parent / path
+            if cached.is_file() and hashes.matches(cached, expected):  # when making a copy to carry
+                write_whole(target, cached.read_bytes())
+                advance(size)
+            else:
+                hub.download(_repository(card), path, expected, target, advance)
 
-        # On the first failure, `map` cancels every download that has not begun.
-        with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
-            try:
-                list(pool.map(fetch, files))
-            except RunError as error:
-                raise RunError(f"{error} Run the command again to resume, or pass --data.") from None
+        pool = ThreadPoolExecutor(PARALLEL_DOWNLOADS)
+        try:
+            list(pool.map(fetch, files))
+        except RunError as error:
+            pool.shutdown(cancel_futures=True)  # those in flight finish while the lock is still held
+            raise RunError(f"{error} Run the command again to resume, or pass --data.") from None
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C waits for none

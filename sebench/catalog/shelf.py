@@ -28,19 +28,27 @@ class Entry:
     carried: Path | None = None  # the user's folder
     problem: str = ""  # with that folder
 
+    @property
+    def licence(self) -> str:
+        return "" if self.name == CUSTOM else self.card.licence
+
 
 class Shelf:
-    def __init__(self, profile: Profile, models_dir: Path | None, offline: bool, progress: Progress) -> None:
-        self.profile, self._offline, self._progress = profile, offline, progress
+    """With `rehash`, no remembered hash is trusted."""
+
+    def __init__(
+        self, profile: Profile, models_dir: Path | None, offline: bool, progress: Progress, rehash: bool = False
+    ) -> None:
+        self.profile, self._offline, self._progress, self._rehash = profile, offline, progress, rehash
         self._carried = {} if models_dir is None else _role_folders(Path(models_dir), profile, progress)
         self._entries: dict[str, Entry] = {}
 
-    def entry(self, role: str, afresh: bool = False) -> Entry:
-        """Downloads nothing. `afresh` trusts no remembered hash."""
-        if afresh or role not in self._entries:
+    def entry(self, role: str) -> Entry:
+        """Downloads nothing."""
+        if role not in self._entries:
             choice = self.profile.judges[role]
             if role in self._carried:
-                self._entries[role] = _identify(choice, self._carried[role], afresh)
+                self._entries[role] = _identify(choice, self._carried[role], self._rehash)
             else:
                 self._entries[role] = _entry(choice.card, choice.changes)
         return self._entries[role]
@@ -48,13 +56,21 @@ class Shelf:
     def to_download(self, role: str) -> bool:
         return role not in self._carried and not weights.on_disk(self.entry(role).card)
 
-    def model(self, role: str, afresh: bool = False) -> Model:
+    def whereabouts(self, role: str) -> str:
+        entry = self.entry(role)
+        if entry.carried:
+            return entry.problem or str(entry.carried)
+        if not entry.card.repo:
+            return "installed" if entry.card.package else "needs none"
+        return f"about {entry.card.megabytes:,} MB to fetch" if self.to_download(role) else "downloaded"
+
+    def model(self, role: str) -> Model:
         """With its files on disk and checked; or `RunError`, with the cause and what mends it."""
-        entry = self.entry(role, afresh)
+        entry = self.entry(role)
         if entry.problem:
             raise RunError(entry.problem)
         try:
-            folder = entry.carried or weights.obtain(entry.card, self._offline, self._progress, afresh)
+            folder = entry.carried or weights.obtain(entry.card, self._offline, self._progress, self._rehash)
         except RunError as error:
             if not entry.card.repo:
                 raise
@@ -62,7 +78,7 @@ class Shelf:
             raise RunError(f"{error} Run `{pull}` where the hub can be reached, or pass --models.") from None
         return Model(entry.name, folder, entry.digest, entry.settings)
 
-    def carry(self, role: str, destination: Path) -> None:
+    def carry(self, role: str, destination: Path) -> Path:
         """Copy a role's files into a folder for `--models`, unless another role's there are the same."""
         model, card, folder = self.model(role), self.entry(role).card, destination / role
         receipt = read_receipt(model.folder)
@@ -75,11 +91,12 @@ class Shelf:
         with writing_to(folder, self._progress), self._progress.step(f"Copying {model.name} to {folder}"):
             if twins and not present:
                 save_receipt(folder, Receipt(model.name, same_as=twins[0]))
-                return
+                return destination / twins[0]
             for name in hashes:
                 if present.get(name) != hashes[name]:
                     Path(shutil.copyfile(model.folder / name, folder / f"{name}.partial")).replace(folder / name)
             save_receipt(folder, receipt)
+        return folder
 
 
 def _role_folders(models_dir: Path, profile: Profile, progress: Progress) -> dict[str, Path]:
@@ -104,9 +121,9 @@ def _entry(card: Card, changes: dict[str, Any], carried: Path | None = None) -> 
     return Entry(card.name, card, digest(weights.fingerprints(card)), card.settings_with(changes), carried)
 
 
-def _identify(choice: Choice, folder: Path, afresh: bool) -> Entry:
+def _identify(choice: Choice, folder: Path, rehash: bool) -> Entry:
     """Weights that a card pins are that card's, with its front end and threshold, wherever they lie."""
-    hashes = {name: remembered_sha256(folder / name, afresh) for name in choice.card.files}
+    hashes = {name: remembered_sha256(folder / name, rehash) for name in choice.card.files}
     receipt, problem = read_receipt(folder), ""
     if absent := [name for name, found in hashes.items() if found is None]:
         problem = f"{folder} lacks {', '.join(absent)}. Add the files, or remove the folder to use {choice.card.name}."

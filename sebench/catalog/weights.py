@@ -33,10 +33,10 @@ def on_disk(card: Card) -> bool:
     return not card.repo or any(all((folder / name).is_file() for name in card.files) for folder in _places(card))
 
 
-def obtain(card: Card, offline: bool, progress: Progress, afresh: bool = False) -> Path:
-    """The folder that holds the checked files, downloaded if need be. `afresh` trusts no remembered hash."""
+def obtain(card: Card, offline: bool, progress: Progress, rehash: bool = False) -> Path:
+    """The folder that holds the checked files, downloaded if need be. `rehash` trusts no remembered hash."""
     for folder in _places(card):
-        if not _faulty(card, folder, afresh):
+        if not _faulty(card, folder, rehash):
             return folder
     folder = home(card)
     if card.package:
@@ -61,10 +61,10 @@ def _places(card: Card) -> list[Path]:
     return [own, Path(HF_HUB_CACHE, f"models--{card.repo.replace('/', '--')}", "snapshots", card.revision)]
 
 
-def _faulty(card: Card, folder: Path, afresh: bool = False) -> list[str]:
+def _faulty(card: Card, folder: Path, rehash: bool = False) -> list[str]:
     received = {} if card.pinned else read_receipt(folder).sha256
     expected = {name: pin.sha256 or received.get(name, "") for name, pin in card.files.items()}
-    return [name for name in card.files if remembered_sha256(folder / name, afresh) != expected[name]]
+    return [name for name in card.files if remembered_sha256(folder / name, rehash) != expected[name]]
 
 
 def _download(card: Card, names: list[str], folder: Path, progress: Progress) -> None:

@@ -38,10 +38,15 @@ class Panel:
     """Safe to share between threads. Roles with the same identity share one loaded judge."""
 
     def __init__(
-        self, profile: Profile, models_dir: Path | None = None, offline: bool = False, progress: Progress | None = None
+        self,
+        profile: Profile,
+        models_dir: Path | None = None,
+        offline: bool = False,
+        progress: Progress | None = None,
+        rehash: bool = False,
     ) -> None:
         self._progress = progress or Progress()
-        self.shelf = Shelf(profile, models_dir, offline, self._progress)
+        self.shelf = Shelf(profile, models_dir, offline, self._progress, rehash)
         self._identities: dict[str, str] = {}
         self._judges: dict[str, Judge | str] = {}  # by identity; a string says why it cannot be had
         self._loading = defaultdict[str, Lock](Lock)

@@ -1,0 +1,69 @@
+"""`sebench data`: fetch and check the benchmark."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sebench.cli import options
+
+app = typer.Typer(help="Fetch and check the benchmark's data.", no_args_is_help=True)
+
+Diagnostics = Annotated[bool, typer.Option("--diagnostics", help="Also the clean recordings that STOI and PESQ need.")]
+
+MAX_PROBLEMS_SHOWN = 20
+
+
+@app.command()
+def pull(
+    to: Annotated[Path | None, typer.Option(help="Put it in this folder, to carry and pass as --data.")] = None,
+    lang: options.Lang = None,
+    task: options.Tasks = None,
+    without: options.Without = None,
+    limit: options.Limit = None,
+    samples: options.SamplesFile = None,
+    profile: options.ProfileName = "laptop",
+    diagnostics: Diagnostics = False,
+) -> None:
+    """Download the files that the selection needs, and any that are corrupt. A download that was cut off resumes."""
+    from sebench.catalog import release, upkeep
+    from sebench.catalog.profiles import load_profile
+    from sebench.cli.console import TerminalProgress, out
+    from sebench.dataset.selection import Selection
+
+    chosen, selection = load_profile(profile), Selection.parse(lang, task, without, limit, samples)
+    root = to.absolute() if to else release.release_folder(chosen.dataset)
+    benchmark, files = upkeep.pull(root, selection, chosen, diagnostics, TerminalProgress())
+    out.print(f"{len(benchmark.samples):,} samples and {files:,} audio files are in {root}", soft_wrap=True)
+
+
+@app.command()
+def check(
+    data: options.Data = None,
+    lang: options.Lang = None,
+    task: options.Tasks = None,
+    without: options.Without = None,
+    limit: options.Limit = None,
+    samples: options.SamplesFile = None,
+    profile: options.ProfileName = "laptop",
+    diagnostics: Diagnostics = False,
+    offline: options.Offline = False,
+) -> None:
+    """Check the selection's rows against the release's hashes, and its audio against the hub's. Changes nothing."""
+    from sebench.catalog import upkeep
+    from sebench.catalog.profiles import load_profile
+    from sebench.cli.console import TerminalProgress, out
+    from sebench.dataset.selection import Selection
+    from sebench.errors import RunError
+
+    chosen, selection = load_profile(profile), Selection.parse(lang, task, without, limit, samples)
+    found = upkeep.check(data, selection, chosen, diagnostics, offline, TerminalProgress())
+    for problem in found.problems[:MAX_PROBLEMS_SHOWN]:
+        out.print(problem, soft_wrap=True)
+    if found.problems:
+        pull = f"sebench data pull{chosen.option}{' --to' if data else ''}"
+        raise RunError(f"Files at fault: {len(found.problems):,}. `{pull}` fetches the release's own.")
+    rows = f"from {samples}" if samples else f"of {chosen.dataset.name}"
+    out.print(f"{found.samples:,} samples {rows}; {found.hashed:,} audio files have the hub's hashes.", soft_wrap=True)
+    if found.decoded:
+        out.print(f"{found.decoded:,} audio files have no known hash, and were only decoded.", soft_wrap=True)
