@@ -79,7 +79,7 @@ def decode(path: Path) -> Clip:
         with path.open("rb") as file:
             head = file.read(12)
     except OSError:
-        raise UnreadableAudioError("cannot be opened (a broken link, or no permission)") from None
+        raise UnreadableAudioError("cannot be opened (absent, a broken link, or no permission)") from None
     try:
         with _ForwardReader(path) as sound:
             return from_samples(_read_all(sound, size), sound.samplerate)

@@ -15,6 +15,7 @@ class Benchmark:
     data: Path  # holds <task>/samples.jsonl
     samples: list[Sample]  # the selected ones, in dataset order
     samples_file: Path | None = None
+    unselected_ids: frozenset[str] = frozenset()  # of the other rows that were read
 
     def locate(self, sample: Sample, written: str) -> Path:
         """Where a path in a row points: beside its samples file if something is there, else under the root."""
@@ -39,7 +40,9 @@ def load_benchmark(root: Path, selection: Selection) -> Benchmark:
         files = [path for task in selection.tasks if (path := data / task / "samples.jsonl").is_file()]
     if not files:
         raise SebenchError(f"{root} holds no data/<task>/samples.jsonl for the selected tasks.")
-    samples = selection.apply(sample for path in files for sample in read_samples(path))
+    every = [sample for path in files for sample in read_samples(path)]
+    samples = selection.apply(every)
     if not samples:
         raise SebenchError(f"No sample in {selection.samples_file or data} matches the selection.")
-    return Benchmark(data, samples, selection.samples_file and selection.samples_file.absolute())
+    unselected = frozenset(sample.sample_id for sample in every) - {sample.sample_id for sample in samples}
+    return Benchmark(data, samples, selection.samples_file and selection.samples_file.absolute(), unselected)

@@ -45,6 +45,26 @@ class Selection:
         tasks = tuple(name for name in task_ids(task) or TASKS if name not in left_out)
         return cls(languages[lang], tasks, left_out, limit, Path(samples) if samples else None)
 
+    def describe(self) -> str:
+        """As the signature shows it."""
+        narrowed = set(self.tasks) != set(TASKS) - set(self.without)
+        parts = {
+            "lang": self.language,
+            "task": narrowed and ",".join(map(short_name, self.tasks)),
+            "without": ",".join(map(short_name, self.without)),
+            "limit": self.limit,
+            "samples": self.samples_file and "file",
+        }
+        return ";".join(f"{name}={value}" for name, value in parts.items() if value) or "all"
+
+    @classmethod
+    def from_description(cls, description: str) -> "Selection | None":
+        """None when the rows came from a samples file, which may hold any of them."""
+        parts = dict(part.split("=", 1) for part in description.split(";") if "=" in part)
+        if "samples" in parts:
+            return None
+        return cls.parse(parts.get("lang"), parts.get("task"), parts.get("without"), int(parts.get("limit", 0)) or None)
+
     def apply(self, samples: Iterable[Sample]) -> list[Sample]:
         chosen = [sample for sample in samples if self._admits(sample)]
         if self.limit is None:
