@@ -1,1 +1,46 @@
-"""Score SpeechEditBench outputs on a laptop."""
+"""Score SpeechEditBench outputs on a laptop. docs/api.md describes the names exported here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sebench.errors import SebenchError
+
+if TYPE_CHECKING:
+    from sebench.api import baseline, compare, dry_run, inputs, score, verify_run
+    from sebench.report.frames import rates_frame, samples_frame
+    from sebench.run.folder import load_run
+    from sebench.run.records import Run, SampleResult
+    from sebench.run.scorer import Scorer
+
+__all__ = [
+    "Run",
+    "SampleResult",
+    "Scorer",
+    "SebenchError",
+    "baseline",
+    "compare",
+    "dry_run",
+    "inputs",
+    "load_run",
+    "rates_frame",
+    "samples_frame",
+    "score",
+    "verify_run",
+]
+
+# Imported on first use, so that `sebench --help` loads none of them.
+_MODULES = {
+    "api": ("baseline", "compare", "dry_run", "inputs", "score", "verify_run"),
+    "report.frames": ("rates_frame", "samples_frame"),
+    "run.folder": ("load_run",),
+    "run.records": ("Run", "SampleResult"),
+    "run.scorer": ("Scorer",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"sebench.{module}"), name)
+        raise AttributeError(f"module 'sebench' has no attribute {name!r}")

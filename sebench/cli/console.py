@@ -1,19 +1,41 @@
 """Results go to stdout; progress and messages go to stderr."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Lock
+from typing import TYPE_CHECKING
 
+import typer
 from rich import progress as bars
 from rich.console import Console
 from rich.filesize import decimal
 from rich.text import Text
 
 from sebench.progress import Advance, Progress, Unit
+from sebench.report.wording import visible
+
+if TYPE_CHECKING:
+    from sebench.run.consultation import Plan
 
 # Users' text must never be read as markup or emoji codes.
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def say(message: str, style: str = "") -> None:
+    """Messages quote file names, which may hold control characters."""
+    err.print("\n".join(map(visible, message.split("\n"))), style=style, soft_wrap=True)
+
+
+def consent_prompt() -> "Callable[[Plan], bool] | None":
+    """None when nobody is there to answer."""
+
+    def ask(plan: "Plan") -> bool:
+        say(plan.describe())
+        return typer.confirm("Upload the audio and make these calls?", default=False, err=True)
+
+    return ask if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
 
 
 class _Done(bars.ProgressColumn):
@@ -47,4 +69,4 @@ class TerminalProgress(Progress):
                     self._bars.stop()
 
     def note(self, message: str) -> None:
-        err.print(message, soft_wrap=True)
+        say(message)

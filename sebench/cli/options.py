@@ -37,3 +37,25 @@ Models = Annotated[
 ]
 Offline = Annotated[bool, Option("--offline", help="Open no network connection.")]
 Jobs = Annotated[int | None, Option("--jobs", "-j", min=1, metavar="N", help="Threads. Default: one per core.")]
+
+_LANGUAGE_MODEL = "Language-model judge (emotion, style, paralinguistic)"
+
+Judge = Annotated[
+    str | None,
+    Option("--judge", metavar="MODEL", help="Default: gemini-3.8-flash.", rich_help_panel=_LANGUAGE_MODEL),
+]
+JudgeUrl = Annotated[
+    str | None,
+    Option("--judge-url", metavar="URL", help="An OpenAI-compatible server.", rich_help_panel=_LANGUAGE_MODEL),
+]
+JudgeJobs = Annotated[
+    int | None,
+    Option("--judge-jobs", metavar="N", min=1, help="Calls at once. Default: 8.", rich_help_panel=_LANGUAGE_MODEL),
+]
+Live = Annotated[
+    bool, Option("--live", help="Upload audio to the judge without asking.", rich_help_panel=_LANGUAGE_MODEL)
+]
+Replay = Annotated[
+    str | None,
+    Option("--replay", metavar="FILE|URL", help="Use these stored judgments.", rich_help_panel=_LANGUAGE_MODEL),
+]

@@ -100,6 +100,7 @@ class Setup(Struct, frozen=True):
     selection: str
     rules_revision: int
     judges: dict[str, str]  # role: "name@digest", the digest covering weights, settings and revision
+    diagnostics: bool = False  # they move no score, but add measures
 
 
 class Summary(Struct, frozen=True):

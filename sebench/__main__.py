@@ -1,0 +1,3 @@
+from sebench.cli.main import main
+
+main()

@@ -1,0 +1,69 @@
+"""The `sebench` command."""
+
+import os
+import sys
+
+import typer
+
+from sebench.cli import audit, cache, compare, data, demo, inputs, models, report, score, show, verify
+from sebench.errors import SebenchError
+
+app = typer.Typer(
+    help="Score speech editing on SpeechEditBench: was the edit made, and were the words kept?",
+    epilog="Start with `sebench demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, and with them API keys
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (score.score, demo.demo, inputs.inputs, score.baseline):
+    app.command(rich_help_panel="Score")(command)
+for reader in (report.report, show.show, compare.compare):
+    app.command(rich_help_panel="Read a run")(reader)
+for check in (verify.verify, audit.audit):
+    app.command(rich_help_panel="Check a run")(check)
+for name, group in (("data", data), ("models", models), ("cache", cache)):
+    app.add_typer(group.app, name=name, rich_help_panel="Fetch and carry")
+
+_INTERRUPTED = 130
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"sebench {version('sebench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: bool = typer.Option(False, "--version", callback=_print_version, is_eager=True, help="Print the version."),
+) -> None:
+    pass
+
+
+def main() -> None:
+    # Each worker has a core of its own, so libraries must not start pools too.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[variable] = "1"
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app()
+    except SebenchError as error:
+        _leave(str(error), error.exit_code)
+    except OSError as error:
+        _leave(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.", 1)
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED:
+            _leave("Stopped. What was measured and judged is stored, so the same command resumes.", _INTERRUPTED)
+        raise
+
+
+def _leave(message: str, code: int) -> None:
+    from sebench.cli.console import say
+
+    say(message, style="red" if code != _INTERRUPTED else "")
+    sys.stdout.flush()
+    # A normal exit would wait for workers that are inside a model. All that is stored is already safe.
+    os._exit(code)

@@ -1,0 +1,1 @@
+"""Check someone's run against its evidence, its audio and the dataset."""
