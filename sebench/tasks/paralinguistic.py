@@ -6,10 +6,10 @@ agree. A reply that lacks a score is an error, and never reaches this rule, so i
 
 from typing import Any
 
-from sebench.dataset.samples import ParalinguisticAnchor
+from sebench.dataset.samples import ParalinguisticAnchor, Sample
 from sebench.measures.measure import Measure
 from sebench.measures.opinions import TOP_EVENT_SCORE, RateEvents
-from sebench.measures.question import Question
+from sebench.measures.question import AudioId, Question
 from sebench.tasks import judged
 from sebench.tasks.case import Case, Verdict
 
@@ -18,16 +18,16 @@ MOST_WHEN_REMOVED = 1
 SCALE = ("absent", "faint", "noticeable", "prominent")
 
 
-def _question(case: Case) -> RateEvents:
-    return RateEvents(case.output, case.sample.language)
+def question(sample: Sample, output: AudioId) -> RateEvents:
+    return RateEvents(output, sample.language)
 
 
 def needs(case: Case, anchor: ParalinguisticAnchor) -> list[Question[Any]]:
-    return [_question(case)]
+    return [question(case.sample, case.output)]
 
 
 def corrected(case: Case, anchor: ParalinguisticAnchor) -> Verdict:
-    opinion = case.ask(_question(case))
+    opinion = case.ask(question(case.sample, case.output))
     score = opinion.event_scores[anchor.event]
     if anchor.operation == "add":
         passed, gate = score >= LEAST_WHEN_ADDED, Measure(score, low=LEAST_WHEN_ADDED)

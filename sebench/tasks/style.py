@@ -6,26 +6,26 @@ A reply with no score is an error, and never reaches this rule.
 
 from typing import Any
 
-from sebench.dataset.samples import StyleAnchor
+from sebench.dataset.samples import StyleAnchor, Sample
 from sebench.measures.measure import Measure
 from sebench.measures.opinions import TOP_STYLE_SCORE, RateStyle
-from sebench.measures.question import Question
+from sebench.measures.question import AudioId, Question
 from sebench.tasks import judged
 from sebench.tasks.case import Case, Verdict
 
 LEAST_SCORE = 3
 
 
-def _question(case: Case, anchor: StyleAnchor) -> RateStyle:
-    return RateStyle(case.output, case.sample.language, anchor.target_style, case.sample.expected_text.strip())
+def question(sample: Sample, anchor: StyleAnchor, output: AudioId) -> RateStyle:
+    return RateStyle(output, sample.language, anchor.target_style, sample.expected_text.strip())
 
 
 def needs(case: Case, anchor: StyleAnchor) -> list[Question[Any]]:
-    return [_question(case, anchor)]
+    return [question(case.sample, anchor, case.output)]
 
 
 def corrected(case: Case, anchor: StyleAnchor) -> Verdict:
-    opinion = case.ask(_question(case, anchor))
+    opinion = case.ask(question(case.sample, anchor, case.output))
     score = opinion.target_style_score
     passed = score >= LEAST_SCORE and opinion.target_style_success is not False
     finding = f"The judge scored the {anchor.target_style} style {score} out of {TOP_STYLE_SCORE}"

@@ -1,0 +1,149 @@
+"""`sebench cache`: stored measurements and judgments."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from sebench.cli import options
+
+if TYPE_CHECKING:
+    from sebench.measures.judgment import Judgment
+
+app = typer.Typer(help="List, carry and clear stored judgments and measurements.", no_args_is_help=True)
+
+_OFFICIAL = "The official evaluator's cache"
+_NAMES_SHOWN = 5
+
+
+@app.command()
+def info() -> None:
+    """Say what is stored, and where."""
+    from collections import Counter
+
+    from sebench.cli.console import TerminalProgress, out
+    from sebench.store.judgments import JudgmentStore
+    from sebench.store.measurements import MeasurementStore
+
+    progress = TerminalProgress()
+    measurements, store = MeasurementStore(progress), JudgmentStore(progress)
+    judgments = store.all()
+    out.print(f"{measurements.count():,} measurement(s) in {measurements.folder}", soft_wrap=True)
+    out.print(f"{len(judgments):,} judgment(s) in {store.folder}", soft_wrap=True)
+    for judge in sorted({judgment.judge for judgment in judgments}):
+        kinds = Counter(judgment.question.kind for judgment in judgments if judgment.judge == judge)
+        out.print(
+            f"  {judge}  {', '.join(f'{count:,} {kind}' for kind, count in sorted(kinds.items()))}", soft_wrap=True
+        )
+
+
+@app.command()
+def export(
+    file: Annotated[Path, Argument(help="The JSONL file to write.", dir_okay=False)],
+    judge: Annotated[str | None, Option("--judge", metavar="MODEL", help="This model's or judge's only.")] = None,
+) -> None:
+    """Write the stored judgments to a file, for --replay or `cache import`."""
+    from sebench.cli.console import TerminalProgress, out
+    from sebench.errors import RunError, SebenchError
+    from sebench.store.judgment_files import would_lose_lines, write_judgments
+    from sebench.store.judgments import JudgmentStore
+
+    store = JudgmentStore(TerminalProgress())
+    judgments = [judgment for judgment in store.all() if not judge or judgment.judge.goes_by(judge)]
+    if not judgments:
+        raise RunError(f"No judgment{f' by {judge}' if judge else ''} is stored in {store.folder}.")
+    lines = [judgment.evidence() for judgment in judgments]
+    if would_lose_lines(file, lines):
+        raise SebenchError(f"{file} holds something that this export would not, so it is left alone. Name another.")
+    out.print(f"Wrote {write_judgments(file, lines):,} judgment(s) to {file}.", soft_wrap=True)
+
+
+@app.command("import")
+def import_(
+    source: Annotated[str, Argument(help="A judgment file, its URL, a run, or the official .cache/eval_llm_judge.")],
+    outputs: Annotated[
+        Path | None, Option("--outputs", help="Where the judged outputs are now.", rich_help_panel=_OFFICIAL)
+    ] = None,
+    old_folder: Annotated[
+        str | None,
+        Option("--old-folder", help="Where they were, if the cache holds several systems.", rich_help_panel=_OFFICIAL),
+    ] = None,
+    trust: Annotated[
+        bool,
+        Option("--trust-newer-audio", help="Accept audio newer than its verdict; recorded.", rich_help_panel=_OFFICIAL),
+    ] = False,
+    data: options.Data = None,
+    samples: options.SamplesFile = None,
+    profile: options.ProfileName = "laptop",
+    offline: options.Offline = False,
+) -> None:
+    """Add judgments to the store. One that conflicts with a stored one is reported, and left out."""
+    from sebench.catalog.profiles import load_profile
+    from sebench.catalog.release import open_benchmark
+    from sebench.cli.console import TerminalProgress
+    from sebench.dataset.selection import Selection
+    from sebench.errors import RunError
+    from sebench.run import official_cache
+    from sebench.store.judgment_files import is_url, read_judgments, shown
+
+    progress = TerminalProgress()
+    if files := [] if is_url(source) else official_cache.cache_files(Path(source).expanduser()):
+        benchmark = open_benchmark(data, Selection(samples_file=samples), load_profile(profile), offline, progress)
+        matched = official_cache.match(files, benchmark, outputs, old_folder, trust, progress)
+        for cause, names in sorted(matched.refused.items()):
+            progress.note(f"Refused {len(names):,} ({_some(names)}): {cause}.")
+        judgments = matched.judgments
+    else:
+        judgments = read_judgments(source, offline)
+    if not judgments:
+        raise RunError(f"Nothing was imported from {shown(source)}.")
+    _store(judgments)
+
+
+@app.command()
+def clear(
+    judgments: Annotated[bool, Option("--judgments", help="Delete the judgments too. They cost money.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+) -> None:
+    """Delete the stored measurements. Judgments are kept."""
+    import sys
+
+    from sebench.cli.console import TerminalProgress, out
+    from sebench.store.judgments import JudgmentStore
+    from sebench.store.measurements import MeasurementStore
+
+    progress = TerminalProgress()
+    store = JudgmentStore(progress)
+    held = len(store.all())
+    if judgments and held and not yes and sys.stdin.isatty():
+        typer.confirm(f"Delete {held:,} judgment(s) for good? `sebench cache export` saves them.", abort=True, err=True)
+    out.print(f"Deleted {MeasurementStore(progress).clear():,} measurement(s).")
+    if judgments:
+        store.clear()
+    out.print(
+        f"Deleted {held:,} judgment(s)." if judgments else f"Kept {held:,} judgment(s); --judgments deletes them."
+    )
+
+
+def _store(judgments: list["Judgment"]) -> None:
+    from sebench.cli.console import TerminalProgress, out
+    from sebench.store.judgments import JudgmentStore
+
+    progress = TerminalProgress()
+    pairs = list(zip(judgments, JudgmentStore(progress).add(judgments), strict=True))
+    added = sum(given is held for given, held in pairs)
+    conflicts = [given for given, held in pairs if given.conflicts_with(held)]
+    for given in conflicts:
+        about = f"the {given.question.kind} of audio {given.question.audio}"
+        progress.note(f"Conflict: {given.judge} has another judgment stored for {about}. The stored one stands.")
+    same = len(pairs) - added - len(conflicts)
+    out.print(
+        f"Imported {added:,} judgment(s); {same:,} already stored; {len(conflicts):,} in conflict.", soft_wrap=True
+    )
+    for judge in sorted({judgment.judge for judgment in judgments}):
+        out.print(f"  To score with them: --judge {judge}", soft_wrap=True)
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_NAMES_SHOWN]) + (", ..." if len(names) > _NAMES_SHOWN else "")
