@@ -1,4 +1,4 @@
-"""DNSMOS P.835: on the official windows, and on whole clips made alike in level, ends and bandwidth."""
+"""DNSMOS P.835: on the official windows, and on whole clips made alike in level and bandwidth."""
 
 import hashlib
 
@@ -7,11 +7,11 @@ import numpy as np
 from sebench.audio import RATE, Samples
 from sebench.catalog.model import Model
 from sebench.errors import JudgeUnavailableError
-from sebench.judges.dnsmos_network import CELL, HOP, WINDOW, WINDOW_CELLS, Network
+from sebench.judges.dnsmos_network import CELL, WINDOW, WINDOW_CELLS, Network
 from sebench.judges.judge import Lab
 from sebench.judges.levels import LOUD_RMS, levelled, peak_guarded
-from sebench.judges.spectra import power
-from sebench.measures.acoustics import Band, FindCommonBand, Quality, RateAsIs, RateLevelled
+from sebench.judges.removal import common_band, removed_db
+from sebench.measures.acoustics import FindRemoval, Quality, RateAsIs, RateLevelled, Removal
 
 FILE = "sig_bak_ovr.onnx"
 SHA256 = "269fbebdb513aa23cddfbb593542ecc540284a91849ac50516870e1ac78f6edd"
@@ -22,13 +22,7 @@ CALIBRATION = (  # Microsoft's polynomials from raw SIG, BAK and OVRL to opinion
 )
 WINDOW_SECONDS = 9.01
 
-WIDEST_BAND_HZ = 7000  # resamplers and codecs differ above this
-NARROWEST_BAND_HZ = 1000
-BAND_STEP_HZ = 500
 ROLL_OFF_HZ = 200
-EMPTY_BAND = 10**-3.5  # of the output's strongest band
-LOST_BAND = 10**-1.0  # of what the source has there
-SOUND_STARTS = 0.1 * LOUD_RMS
 NOISE_FLOOR = 10**-3.25 * LOUD_RMS  # hides dither, and the digital silence to which the network overreacts
 
 
@@ -42,9 +36,10 @@ class DnsmosJudge:
             )
         self._network = Network(path)
 
-    def measure(self, question: RateAsIs | RateLevelled | FindCommonBand, lab: Lab, /) -> Quality | Band:
-        if isinstance(question, FindCommonBand):
-            return Band(common_band(lab.clip(question.source).at_16k, lab.clip(question.output).at_16k))
+    def measure(self, question: RateAsIs | RateLevelled | FindRemoval, lab: Lab, /) -> Quality | Removal:
+        if isinstance(question, FindRemoval):
+            source, output = lab.clip(question.source).at_16k, lab.clip(question.output).at_16k
+            return Removal(common_band(source, output), removed_db(source, output))
         samples = lab.clip(question.audio).at_16k
         if not len(samples):  # one sample at a higher rate
             samples = np.zeros(1, np.float32)
@@ -66,17 +61,6 @@ def official_windows(length: int) -> list[int]:
     return [start * RATE // CELL for start in seconds if int((start + WINDOW_SECONDS) * RATE) - start * RATE >= WINDOW]
 
 
-def common_band(source: Samples, output: Samples) -> int:
-    """The top of the highest band that the output has not all but emptied."""
-    size = 2 * HOP
-    spectra = (power(levelled(clip), size, size).mean(axis=0)[:-1] for clip in (source, output))
-    before, after = (bins.reshape(RATE // 2 // BAND_STEP_HZ, -1) for bins in spectra)
-    # A cut that falls inside a band shows at its upper edge.
-    kept = (after[:, -1] >= EMPTY_BAND * after.max()) | (after[:, -1] >= LOST_BAND * before[:, -1])
-    top = (np.flatnonzero(kept).max(initial=0) + 1) * BAND_STEP_HZ
-    return int(np.clip(top, NARROWEST_BAND_HZ, WIDEST_BAND_HZ))
-
-
 def _covering_windows(cells: int) -> list[int]:
     """Evenly spaced from end to end, overlapping by at least half; one holds all of a short clip."""
     spare = max(cells - WINDOW_CELLS, 0)
@@ -87,8 +71,6 @@ def _standardised(samples: Samples, band_hz: int) -> Samples:
     """A whole number of cells, so that a short clip's loop is computed once."""
     size = 1 << (len(samples) + CELL).bit_length()
     gain = np.interp(np.fft.rfftfreq(size, 1 / RATE), (band_hz - ROLL_OFF_HZ, band_hz), (1, 0))
-    limited = levelled(np.fft.irfft(np.fft.rfft(samples, size) * gain)[: len(samples)].astype(np.float32))
-    sounding = np.flatnonzero(np.abs(limited) > SOUND_STARTS)
-    trimmed = limited[sounding[0] : sounding[-1] + 1] if len(sounding) else limited
-    loop = np.resize(trimmed, max(len(trimmed) // CELL, 1) * CELL)
+    limited = np.fft.irfft(np.fft.rfft(samples, size) * gain)[: len(samples)].astype(np.float32)
+    loop = np.resize(levelled(limited), max(len(samples) // CELL, 1) * CELL)
     return loop + NOISE_FLOOR * np.random.default_rng(0).standard_normal(len(loop), np.float32)

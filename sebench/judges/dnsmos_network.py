@@ -95,4 +95,5 @@ def _part(model: onnx.ModelProto, first: str, last: str, rank: int) -> bytes:
         [helper.make_tensor_value_info(last, onnx.TensorProto.FLOAT, None)],
         [tensor for tensor in model.graph.initializer if tensor.name in used],
     )
-    return helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version).SerializeToString()
+    part = helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version)
+    return bytes(part.SerializeToString())

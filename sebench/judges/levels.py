@@ -12,7 +12,7 @@ SILENT_RMS = 1e-7
 
 def peak_guarded(samples: Samples) -> Samples:
     """As the official code loads audio: scaled down only if it exceeds full scale."""
-    return samples / np.abs(samples).max(initial=np.float32(1))
+    return samples / np.float32(np.abs(samples).max(initial=1))
 
 
 def levelled(samples: Samples) -> Samples:

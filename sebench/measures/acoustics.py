@@ -48,7 +48,7 @@ class RateAsIs(Question[Quality], frozen=True):
 
 
 class RateLevelled(Question[Quality], frozen=True):
-    """The whole clip at a standard level, without the silence at its ends or anything above `band_hz`."""
+    """The whole clip at a standard level, with nothing above `band_hz`."""
 
     kind = "levelled-dnsmos"
     answer_type = Quality
@@ -61,15 +61,14 @@ class RateLevelled(Question[Quality], frozen=True):
         return "dnsmos"
 
 
-class Band(Struct, frozen=True):
-    hz: int
+class Removal(Struct, frozen=True):
+    band_hz: int  # how far up the output keeps the source's spectrum
+    removed_db: float  # how much quieter the gaps in the speech became
 
 
-class FindCommonBand(Question[Band], frozen=True):
-    """How far up the output keeps the source's spectrum."""
-
-    kind = "common-band"
-    answer_type = Band
+class FindRemoval(Question[Removal], frozen=True):
+    kind = "removal"
+    answer_type = Removal
 
     source: AudioId
     output: AudioId

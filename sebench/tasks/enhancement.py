@@ -1,33 +1,39 @@
 """Enhancement: DNSMOS must rate the output above the source, both overall (OVRL) and for its background (BAK).
 
 Official: any gain passes, on the clips as they stand and on windows that skip most of what follows 15 s.
-Corrected: both clips are heard in full, at one level and bandwidth and without the silence at their ends, and each
-gain must reach `LEAST_GAIN`.
+Corrected: the gaps in the speech must have become quieter by `LEAST_REMOVED_DB`, because DNSMOS alone moves by over
+half a point on a copy that is only delayed, padded or re-encoded. Both clips are then rated in full, at one level
+and bandwidth, and each gain must reach `LEAST_GAIN`.
 """
 
 from typing import Any
 
 from msgspec.structs import asdict
 
-from sebench.measures.acoustics import FindCommonBand, Quality, RateAsIs, RateLevelled
+from sebench.measures.acoustics import FindRemoval, Quality, RateAsIs, RateLevelled
 from sebench.measures.measure import Measure
 from sebench.measures.question import Question
 from sebench.tasks.case import Case, Verdict
 
-LEAST_GAIN = 0.2
+LEAST_REMOVED_DB = 0.35
+LEAST_GAIN = 0.02
 OFFICIAL_LEAST_GAIN = 0.0001  # any gain, in scores rounded to four places
 GATES = ("ovrl", "bak")
 
 
 def needs(case: Case) -> list[Question[Any]]:
-    return [RateAsIs(case.source), RateAsIs(case.output), FindCommonBand(case.source, case.output)]
+    return [RateAsIs(case.source), RateAsIs(case.output), FindRemoval(case.source, case.output)]
 
 
 def corrected(case: Case) -> Verdict:
-    band = case.ask(FindCommonBand(case.source, case.output)).hz
-    before, after = (case.ask(RateLevelled(audio, band)) for audio in (case.source, case.output))
+    removal = case.ask(FindRemoval(case.source, case.output))
+    measures = {"background_removed": Measure(removal.removed_db, low=LEAST_REMOVED_DB, unit="dB")}
+    if removal.removed_db < LEAST_REMOVED_DB:
+        return Verdict(False, "No noise or reverberation was removed from between the sounds of the speech.", measures)
+    before, after = (case.ask(RateLevelled(audio, removal.band_hz)) for audio in (case.source, case.output))
     verdict = _compare(before, after, "levelled_dnsmos", LEAST_GAIN)
-    return Verdict(verdict.passed, verdict.reason, verdict.measures | {"compared_band": Measure(band, unit="Hz")})
+    measures["compared_band"] = Measure(removal.band_hz, unit="Hz")
+    return Verdict(verdict.passed, verdict.reason, verdict.measures | measures)
 
 
 def official(case: Case) -> Verdict:
@@ -42,7 +48,5 @@ def _compare(before: Quality, after: Quality, prefix: str, least: float) -> Verd
         measures[f"source_{prefix}_{scale}"] = Measure(getattr(before, scale))
         measures[f"{prefix}_{scale}_gain"] = Measure(gains[scale], low=least if scale in GATES else None)
     change = f"DNSMOS changed by {gains['ovrl']:+.2f} overall and {gains['bak']:+.2f} for the background"
-    if all(gains[scale] >= least for scale in GATES):
-        return Verdict(True, f"{change}.", measures)
-    needed = "both must rise" if least == OFFICIAL_LEAST_GAIN else f"both must rise by {least:g}"
-    return Verdict(False, f"{change}; {needed}.", measures)
+    passed = all(gains[scale] >= least for scale in GATES)
+    return Verdict(passed, f"{change}." if passed else f"{change}; both must rise by {least:g} or more.", measures)
