@@ -1,0 +1,70 @@
+"""Set an expected token against what the recogniser would write in its place.
+
+Punctuation, case and the choice among homophones are not speech, so they neither count against a token nor cost a pass.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sebench.judges.whisper.features import Floats
+from sebench.judges.whisper.spelling import Draft, Speller
+from sebench.judges.whisper.transcript import Transcript, shared_length
+
+MARGIN = 2.0  # in logits: the expected token is accepted if no other sound is likelier by more
+PUNCTUATION_MARGIN = 7.0  # further below a comma than this, the ranking of words means little
+CANDIDATES = 12
+CANDIDATE_RANGE = 12.0
+WEIGHED_AFTER_EDIT = 4  # tokens; the words after an edit fit only the text that was said
+
+
+class Check(NamedTuple):
+    lag: float  # how far the expected sound is behind the likeliest one
+    fit: float  # its log-probability, given that a word comes next
+    tokens: int  # of the draft, which this settles
+
+
+def check(logits: Floats, draft: Draft, index: int, speller: Speller, end: int) -> Check:
+    """`index` may lie just past the draft, where the end of text is expected."""
+    expected = draft.tokens[index] if index < len(draft.tokens) else end
+    top = float(logits.max())
+    near = np.flatnonzero(logits > top - CANDIDATE_RANGE)
+    chances = np.exp(logits[near] - top)
+    ranked = np.argsort(-chances, kind="stable")[:CANDIDATES]
+    is_punctuation = expected != end and not draft.sounds[index]
+    best, settled, best_word = float(logits[expected]), 1, top - PUNCTUATION_MARGIN + MARGIN
+    agreeing = neutral = 0.0
+    for token, chance in zip(near[ranked].tolist(), chances[ranked].tolist(), strict=True):
+        sound, logit = speller.sound(token), float(logits[token])
+        count = draft.same_sound(index, sound) if sound else 0
+        if token == expected or count or (is_punctuation and (not sound or token == end)):
+            agreeing += chance
+            if logit > best:
+                best, settled = logit, 1 if is_punctuation else max(count, 1)
+        elif sound:
+            best_word = max(best_word, logit)
+        else:
+            neutral += chance
+    fit = max(np.log(agreeing) if agreeing else -np.inf, best - top) - np.log(max(chances.sum() - neutral, 1e-3))
+    return Check(max(best_word - best, 0.0), min(float(fit), 0.0), settled)
+
+
+def edit_odds(transcript: Transcript, speller: Speller, expected: Draft, rival: Draft, start: int) -> float | None:
+    """The log of how much likelier `expected` is than `rival`, both read from token `start` with no bias.
+
+    None if the window ends before the two part.
+    """
+    fork = shared_length(expected.tokens, rival.tokens)
+    tail = shared_length(expected.tokens[fork:][::-1], rival.tokens[fork:][::-1])
+    if not start <= fork < start + transcript.max_tokens or expected.tokens == rival.tokens:
+        return None
+    end, totals = transcript.network.vocabulary.end, []
+    for draft in (rival, expected):  # in this order, a reading of `expected` goes on from its pass
+        stop = min(len(draft.tokens) - max(tail - WEIGHED_AFTER_EDIT, 0), start + transcript.max_tokens - 1)
+        rows = transcript.logits(draft.tokens[start:stop], fork - start)
+        index, total = fork, 0.0
+        while index <= stop:
+            found = check(rows[index - fork], draft, index, speller, end)
+            index, total = index + found.tokens, total + found.fit
+        totals.append(total)
+    return totals[1] - totals[0]

@@ -1,0 +1,55 @@
+"""The decoder's state over one window, kept so that no token is run twice."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sebench.judges.whisper.features import Floats
+from sebench.judges.whisper.network import Cache, Memory, Network
+from sebench.measures.question import Language
+
+
+def shared_length(one: Sequence[int], other: Sequence[int]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (left, right) in pairs if left != right), min(len(one), len(other)))
+
+
+class Transcript:
+    """Row i of a result is about text token i, given the ones before it. One more row follows the last token."""
+
+    def __init__(self, network: Network, memory: Memory, language: Language) -> None:
+        self.network, self.memory = network, memory
+        self._prompt = network.vocabulary.prompt(language)
+        self.max_tokens = network.max_tokens - len(self._prompt)
+        self._tokens: list[int] = []
+        self._cache: Cache | None = None
+        self._hidden: list[Floats] = []
+        self._attention: list[Floats] = []
+
+    def logits(self, tokens: Sequence[int], first: int) -> Floats:
+        """The rows from `first` on, with the tokens that Whisper never writes suppressed."""
+        vocabulary = self.network.vocabulary
+        logits = self.network.logits(np.stack(self._hidden[self._run(tokens)][first:]))
+        logits[:, vocabulary.suppressed] = logits[:, vocabulary.end + 1 :] = -np.inf
+        if first == 0:
+            logits[0, vocabulary.suppressed_first] = -np.inf
+        return logits
+
+    def attention(self, tokens: Sequence[int]) -> Floats:
+        """[alignment heads, rows, frames]."""
+        return np.stack(self._attention[self._run(tokens)], axis=1)
+
+    def opening(self) -> tuple[Floats, Floats]:
+        """Raw logits for the token after the start, where Whisper says "no speech", and for the first text token."""
+        rows = self._run([]) if not self._tokens else slice(len(self._prompt) - 1, None)
+        start, first = self.network.logits(np.stack([self._hidden[0], self._hidden[rows.start]]))
+        return start, first
+
+    def _run(self, text: Sequence[int]) -> slice:
+        tokens = [*self._prompt, *text]
+        known = shared_length(tokens, self._tokens)
+        if known < len(tokens):
+            step = self.network.decode(self.memory, tokens[known:], self._cache and self._cache.prefix(known))
+            self._tokens, self._cache = tokens, step.cache
+            self._hidden[known:], self._attention[known:] = step.hidden, step.attention.swapaxes(0, 1)
+        return slice(len(self._prompt) - 1, len(tokens))

@@ -1,0 +1,79 @@
+"""Content: was the word replaced, inserted or deleted?
+
+Official: substring searches of the normalised text for `edit_target`, `edit_original` and `insert_after`.
+
+Corrected: the edit lies wherever `transcript_target` differs from `transcript_original`. There, on word boundaries, the
+speech must say the target and nothing more, and it must be nearer the target than the original. An edit between two
+texts that sound the same cannot be checked, and passes.
+"""
+
+from sebench.dataset.samples import ContentAnchor
+from sebench.measures.hearing import Reading
+from sebench.measures.measure import Measure
+from sebench.measures.question import Question
+from sebench.tasks import preservation
+from sebench.tasks.case import Case, Verdict
+from sebench.tasks.hearing import listen_to_output
+from sebench.text import edit
+from sebench.text.align import align
+from sebench.text.official import normalise
+
+MAX_QUOTED_CHARACTERS = 60
+
+
+def needs(case: Case, anchor: ContentAnchor) -> list[Question[Reading]]:
+    return [listen_to_output(case)]
+
+
+def corrected(case: Case, anchor: ContentAnchor) -> Verdict:
+    language, original, target = case.sample.language, anchor.transcript_original, anchor.transcript_target
+    if edit.sounds_the_same(original, target, language):
+        reason = "The original and the target sound the same, so no listener can tell whether the edit was made."
+        return Verdict(True, reason, {"sounds_the_same": Measure(True)})
+    heard, odds = preservation.heard(case), case.ask(listen_to_output(case)).edit_odds
+    measures = {} if odds is None else {"edit_odds": Measure(odds, low=0)}
+    found = edit.outcome(target, original, heard, language)
+    wrong = found.wrong_at_sites()
+    to_target, to_original = (align(text, heard, language, by_sound=True).errors for text in (target, original))
+    if wrong is None and to_target < to_original and (odds is None or odds >= 0):
+        return Verdict(True, "The edit site says the target text.", measures)
+    if wrong is None or edit.outcome(original, target, heard, language).wrong_at_sites() is None:
+        return Verdict(False, "The edit site is no nearer the target than the original text.", measures)
+    instead, wanted = found.alignment.heard.written(wrong.heard), found.alignment.expected.written(wrong.expected)
+    return Verdict(False, f"At the edit site the output says {_quote(instead)}, not {_quote(wanted)}.", measures)
+
+
+def official(case: Case, anchor: ContentAnchor) -> Verdict:
+    measures = preservation.official_measures(case)
+    texts = measures["transcript_predicted"].value, anchor.edit_original, anchor.edit_target, anchor.insert_after
+    heard, old, new, after = (normalise(text or "", case.sample.language) for text in texts)
+    passed, code = _official_rule(anchor.edit_type, heard, old, new, after)
+    measures["exact_match"] = Measure(heard == normalise(anchor.transcript_target, case.sample.language))
+    measures["edit_success_reason"] = Measure(code)
+    return Verdict(passed, f"The official search of the text gives {code}.", measures)
+
+
+def _official_rule(edit_type: str, heard: str, old: str, new: str, after: str) -> tuple[bool, str]:
+    if edit_type == "delete":
+        if not old:
+            return False, "delete_missing_edit_original"
+        return (False, "delete_original_present") if old in heard else (True, "delete_original_absent")
+    if not new:
+        return False, f"{edit_type}_missing_edit_target"
+    present = new in heard
+    if edit_type == "replace":
+        absent = not old or old not in heard
+        if present and absent:
+            return True, "replace_target_present_original_absent"
+        return False, f"replace_target_present={present};original_absent={absent}"
+    if not after:
+        return present, "insert_target_present" if present else "insert_target_absent"
+    in_order = 0 <= heard.find(after) <= heard.find(new)
+    if in_order:
+        return True, "insert_target_present_after_anchor"
+    return False, f"insert_target_present={present};after_before_target={in_order}"
+
+
+def _quote(text: str) -> str:
+    text = text.strip(".,;:!?。、 ")
+    return f'"{text[:MAX_QUOTED_CHARACTERS]}{"..." * (len(text) > MAX_QUOTED_CHARACTERS)}"' if text else "nothing"

@@ -1,0 +1,116 @@
+"""Preservation: does the output still say the words?
+
+Official: the word error rate (characters, in Mandarin) of the recogniser's text against the raw transcript is at most
+0.10. English after 30 s is not heard, and rows that edit content are not checked.
+
+Corrected: the same limit on every row, and over the whole clip. Annotation is not text, and spellings of the same
+speech are equal. Speech that the recogniser skipped counts, and words that it invented do not. Where content is edited,
+the rate is over the words outside the edit. A near miss that the recogniser also makes on the source is no error.
+"""
+
+from rapidfuzz.distance import Indel
+
+from sebench.measures.activity import Activity, FindActivity
+from sebench.measures.hearing import Listen, Reading
+from sebench.measures.measure import Measure
+from sebench.measures.question import Question
+from sebench.tasks.case import Case, Verdict
+from sebench.tasks.hearing import listen_to_output, listen_to_source, officially_said, said
+from sebench.text import edit
+from sebench.text import official as official_text
+from sebench.text.align import Alignment, Block, align
+
+MAX_ERROR = 0.10
+MIN_ACTIVE_SECONDS = 0.1
+NEAR_MISS_SIMILARITY = 0.5  # of spellings, or of pinyin
+
+
+def needs(case: Case) -> list[Question[Reading] | Question[Activity]]:
+    return [listen_to_output(case), FindActivity(case.output)]
+
+
+def heard(case: Case) -> str:
+    return said(case.ask(listen_to_output(case)), case.sample.language)
+
+
+def has_speech(case: Case) -> bool:
+    return case.ask(FindActivity(case.output)).seconds >= MIN_ACTIVE_SECONDS and any(map(str.isalnum, heard(case)))
+
+
+def corrected(case: Case) -> Verdict:
+    found = min(_outcomes(case), key=lambda one: sum(map(one.rest_errors, one.alignment.blocks)))
+    errors, total = sum(map(found.rest_errors, found.alignment.blocks)), found.rest_units
+    excused = _excused(case, found, errors) if _rate(errors, total) > MAX_ERROR else 0
+    rate = _rate(errors - excused, total)
+    measures = {"word_error": Measure(rate, high=MAX_ERROR)}
+    unit = "words" if case.sample.language == "en" else "characters"
+    reason = f"The output has {_count(errors - excused)} in {total} {unit}"
+    reason += " outside the edit" * bool(found.sites) + f" ({rate:.1%}; the limit is {MAX_ERROR:.0%})"
+    if excused:
+        measures["misheard_in_source_too"] = Measure(excused, unit=unit)
+    if skipped := case.ask(listen_to_output(case)).skipped:
+        measures["skipped_by_recogniser"] = Measure(len(skipped), unit=unit)
+        reason += f", counting speech at {skipped[0].start or 0:.1f} s that a first listening passed over"
+    return Verdict(rate <= MAX_ERROR, f"{reason}.", measures)
+
+
+def official(case: Case) -> Verdict:
+    sample = case.sample
+    if sample.content or (sample.task == "compositional_editing" and not sample.transcript):
+        return Verdict(None, "The official rules do not check the words of this row.")
+    measures = official_measures(case)
+    metric = "wer" if sample.language == "en" else "cer"
+    error = measures[metric].value
+    measures["content_preservation_error"] = Measure(error, high=MAX_ERROR)
+    return Verdict(error <= MAX_ERROR, f"The {metric.upper()} is {error:.1%}; the limit is {MAX_ERROR:.0%}.", measures)
+
+
+def official_measures(case: Case) -> dict[str, Measure]:
+    language = case.sample.language
+    text = officially_said(case.ask(listen_to_output(case)), language)
+    pair = official_text.normalise(case.sample.expected_text, language), official_text.normalise(text, language)
+    return {
+        "transcript_predicted": Measure(text),
+        "wer": Measure(official_text.wer(*pair)),
+        "cer": Measure(official_text.cer(*pair)),
+    }
+
+
+def _outcomes(case: Case) -> list[edit.Outcome]:
+    """Whether or not an edit was made, the words around it are the same."""
+    language, content, text = case.sample.language, case.sample.content, heard(case)
+    if content is None:
+        return [edit.Outcome(align(case.sample.transcript, text, language), [])]
+    texts = content.transcript_target, content.transcript_original
+    return [edit.outcome(one, other, text, language) for one, other in (texts, texts[::-1])]
+
+
+def _excused(case: Case, found: edit.Outcome, errors: int) -> int:
+    """Errors that are the recogniser's own. The source is heard only when they could change the verdict."""
+    blocks = [block for block in found.alignment.blocks if found.rest_errors(block)]
+    near = [block for block in blocks if _is_near_miss(found.alignment, block)]
+    if _rate(errors - sum(map(found.rest_errors, near)), found.rest_units) > MAX_ERROR:
+        return 0
+    question: Listen = listen_to_source(case)
+    source = align(case.sample.transcript, said(case.ask(question), question.language), question.language)
+    slips = {unit for block in source.blocks if _is_near_miss(source, block) for unit in _missed(source, block)}
+    return sum(found.rest_errors(block) for block in near if slips.issuperset(_missed(found.alignment, block)))
+
+
+def _missed(alignment: Alignment, block: Block) -> list[str]:
+    return alignment.expected.units[block.expected.start : block.expected.stop]
+
+
+def _is_near_miss(alignment: Alignment, block: Block) -> bool:
+    if block.kind != "replace":
+        return False
+    instead = alignment.heard.units[block.heard.start : block.heard.stop]
+    return Indel.normalized_similarity("".join(_missed(alignment, block)), "".join(instead)) >= NEAR_MISS_SIMILARITY
+
+
+def _rate(errors: int, total: int) -> float:
+    return round(errors / max(total, 1), 4)
+
+
+def _count(errors: int) -> str:
+    return {0: "no error", 1: "1 error"}.get(errors, f"{errors} errors")

@@ -1,0 +1,78 @@
+"""Where a content edit falls, and what was said there."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from sebench.measures.question import Language
+from sebench.text.align import Alignment, Block, Side, align
+
+CONTEXT_UNITS = 3  # a deletion's place is recognised by a word this near it
+
+
+class Site(NamedTuple):
+    units: range  # of the text that was aligned with the speech; empty where the other text has words and it has none
+    other_units: int  # how many the other text has here
+
+
+class Outcome(NamedTuple):
+    """The speech, against one of the two texts."""
+
+    alignment: Alignment
+    sites: list[Site]
+
+    @property
+    def rest_units(self) -> int:
+        return len(self.alignment.expected.units) - sum(len(site.units) for site in self.sites)
+
+    def rest_errors(self, block: Block) -> int:
+        """A site answers for its own words, and for as many more as the other text has there."""
+        touching = [site for site in self.sites if _touch(site.units, block.expected)]
+        inside = sum(_overlap(site.units, block.expected) for site in touching)
+        room = inside + sum(site.other_units for site in touching)
+        return min(block.errors, max(len(block.expected) - inside, len(block.heard) - room))
+
+    def wrong_at_sites(self) -> Block | None:
+        """The first place at which a site does not say this text."""
+        for block in self.alignment.blocks:
+            if block.errors and any(self._spoils(block, site.units) for site in self.sites):
+                return block
+        return None
+
+    def _spoils(self, block: Block, site: range) -> bool:
+        if not _touch(site, block.expected):
+            return False
+        if _overlap(site, block.expected) or block.kind == "insert":
+            return True
+        # A neighbour that is only misheard leaves the site as it should be.
+        lost = site.start - block.expected.start, block.expected.stop - site.stop
+        return not site and (block.kind == "delete" or min(lost) > 0 or max(lost) > CONTEXT_UNITS)
+
+
+def sounds_the_same(original: str, target: str, language: Language) -> bool:
+    return not align(original, target, language, by_sound=True).errors
+
+
+def outcome(text: str, other: str, heard: str, language: Language) -> Outcome:
+    """Align the speech with `text`, and mark where `text` differs from `other`."""
+    change, found = align(text, other, language, by_sound=True), align(text, heard, language)
+    sites = [
+        Site(_same_place(block.expected, change.expected, found.expected), len(block.heard))
+        for block in change.blocks
+        if block.errors
+    ]
+    return Outcome(found, sites)
+
+
+def _same_place(units: range, side: Side, other: Side) -> range:
+    """Two alignments of one text may spell its tokens with different numbers of units."""
+    first = side.owners[units.start] if units.start < len(side.owners) else len(side.tokens)
+    last = side.owners[units.stop - 1] + 1 if units else first
+    return range(bisect_left(other.owners, first), bisect_left(other.owners, last))
+
+
+def _overlap(one: range, other: range) -> int:
+    return max(0, min(one.stop, other.stop) - max(one.start, other.start))
+
+
+def _touch(one: range, other: range) -> bool:
+    return one.start <= other.stop and other.start <= one.stop
