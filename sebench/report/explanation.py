@@ -26,8 +26,6 @@ class Check:
         value, low, high = self.measure.value, self.measure.low, self.measure.high
         if (low is None and high is None) or not isinstance(value, int | float):
             return None
-        if self.measure.rules == "official" and value == low == 0:  # the official gains must be over zero
-            return False
         return (low is None or value >= low) and (high is None or value <= high)
 
     @property
@@ -39,8 +37,6 @@ class Check:
         low, high = self.measure.low, self.measure.high
         if low is not None and high is not None:
             return f"{low:.4g} to {high:.4g}"
-        if low == 0 and self.measure.rules == "official":
-            return "over 0"
         return f"at least {low:.4g}" if low is not None else f"at most {high:.4g}" if high is not None else ""
 
 
@@ -56,6 +52,10 @@ class Explanation:
     checks: list[Check]
     rationales: list[str]
     disagreement: str  # the other rule set's verdict and reason; empty if the two agree
+
+    def gates(self) -> list[Check]:
+        """The measures that have a threshold under the rules shown."""
+        return [check for check in self.checks if check.needs and check.measure.rules in ("both", self.rules)]
 
 
 def explain(sample: SampleResult, entry: DatasetEntry, rules: Rules = "corrected") -> Explanation:

@@ -14,7 +14,7 @@ from sebench.report.breakdown import Breakdown, breakdown
 from sebench.report.causes import RULES_LABELS, other_rules
 from sebench.report.notes import usage_note
 from sebench.report.sheets import Sheet, component_note, failure_sheet, mean_note, scope, shown_groups
-from sebench.report.wording import interval_text, percent, rate_text, visible
+from sebench.report.wording import interval_text, labelled_signatures, percent, rate_text, visible
 from sebench.run.records import Rate, Rules, Run
 
 WIDE = 104  # from here on there is room for bars and whole words
@@ -33,7 +33,7 @@ def run_report(run: Run, table: Breakdown, failures: bool = True) -> RenderableT
     if failures and (sheet := failure_sheet(table)).rows:
         parts += [sheet_table(sheet), ""]
     facts = [mean_note(table), component_note(table), *table.notes, usage_note(run)]
-    return Stack(*parts, notes_list(facts, run.info.notes), signature_line(table.signature))
+    return Stack(*parts, notes_list(facts, run.info.notes), signature_lines({table.name: table.signature}))
 
 
 def sheet_table(sheet: Sheet) -> RenderableType:
@@ -60,9 +60,10 @@ def notes_list(facts: Iterable[str], warnings: Iterable[str] = ()) -> Renderable
     return Stack(grid, "") if grid.row_count else Stack()
 
 
-def signature_line(signature: str) -> Text:
-    """Print it with `crop=False`: it is never wrapped, so that it can be copied whole."""
-    return Text(f"Signature: {visible(signature)}", "dim", no_wrap=True, overflow="ignore")
+def signature_lines(signatures: dict[str, str]) -> Text:
+    """Print it with `crop=False`: a signature is never wrapped, so that it can be copied whole."""
+    lines = (visible(f"{label}: {signature}") for label, signature in labelled_signatures(signatures))
+    return Text("\n".join(lines), "dim", no_wrap=True, overflow="ignore")
 
 
 @dataclass(frozen=True)

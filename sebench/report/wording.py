@@ -46,7 +46,7 @@ def p_text(p: float) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
 def listed(items: Iterable[str]) -> str:
@@ -56,3 +56,10 @@ def listed(items: Iterable[str]) -> str:
 
 def task_list(tasks: Iterable[str]) -> str:
     return listed(map(short_name, tasks))
+
+
+def labelled_signatures(signatures: dict[str, str]) -> list[tuple[str, str]]:
+    """Runs that were scored alike share one."""
+    if len(set(signatures.values())) == 1:
+        return [("Signature", next(iter(signatures.values())))]
+    return [(f"Signature of {name}", signature) for name, signature in signatures.items()]

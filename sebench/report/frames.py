@@ -1,0 +1,67 @@
+"""Runs and comparisons as polars data frames."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import msgspec
+import polars as pl
+
+from sebench.report.breakdown import breakdown
+from sebench.report.causes import cause
+from sebench.report.explanation import checks
+from sebench.report.fields import anchors, field_value
+from sebench.report.flat import Record, breakdown_records, difference_records
+from sebench.run.records import VERDICT_NAMES, DatasetEntry, Rules, Run, SampleResult
+
+if TYPE_CHECKING:
+    from sebench.report.comparison import Comparison
+
+_VERDICT_COLUMNS = (*VERDICT_NAMES, *(f"official_{name}" for name in VERDICT_NAMES))
+
+
+def samples_frame(run: Run) -> pl.DataFrame:
+    """One row a sample: its verdicts, then the fields of its row and anchor, then its measures."""
+    records = [_sample_record(*row) for row in zip(run.samples, run.dataset, strict=True)]
+    types = dict.fromkeys(_VERDICT_COLUMNS, pl.Boolean) | dict.fromkeys(("cause", "heard", "output_hash"), pl.String)
+    return _frame(records).with_columns(pl.col(name).cast(kind) for name, kind in types.items())
+
+
+def rates_frame(run: Run, by: str | Iterable[str] | None = None, rules: Rules | None = None) -> pl.DataFrame:
+    """One row a task, or with `by` one for each task and value."""
+    table = breakdown(run, by, rules)
+    split = {group.task for group in table.groups if group.values and by}
+    records = zip(table.groups, breakdown_records(table), strict=True)
+    frame = _frame([record for group, record in records if bool(group.values) == (group.task in split)])
+    return (frame if by else frame.drop(table.by)).cast({pl.Null: pl.Float64})
+
+
+def comparison_frame(comparison: "Comparison") -> pl.DataFrame:
+    return _frame(difference_records(comparison))
+
+
+def _frame(records: list[Record]) -> pl.DataFrame:
+    names = dict.fromkeys(name for record in records for name in record)
+    return pl.DataFrame({name: [record.get(name) for record in records] for name in names}, strict=False)
+
+
+def _sample_record(sample: SampleResult, entry: DatasetEntry) -> Record:
+    record: Record = {
+        name: getattr(sample, name) for name in ("sample_id", "task", "language", "status", *VERDICT_NAMES)
+    }
+    record |= {f"official_{name}": getattr(sample.official, name) for name in VERDICT_NAMES}
+    record |= {"cause": cause(sample, "corrected"), "reason": sample.reason, "official_reason": sample.official_reason}
+    record |= {"heard": sample.heard, "output_hash": sample.output_hash, "source_hash": entry.source_hash}
+    for name, value in entry.row.items():
+        if name not in ("anchor", "components"):
+            record.setdefault(name, _scalar(value))
+    for anchor in anchors(entry.row):
+        for name, value in anchor.items():
+            record.setdefault(name, field_value(sample, entry, name) if isinstance(value, str) else _scalar(value))
+    for check in checks(sample):
+        record.setdefault(check.name, _scalar(check.measure.value))
+    return record
+
+
+def _scalar(value: object) -> object:
+    """Lists and objects become JSON text, since their shapes differ from row to row."""
+    return msgspec.json.encode(value).decode() if isinstance(value, dict | list | tuple) else value

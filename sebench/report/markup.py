@@ -1,0 +1,147 @@
+"""Tables as Markdown, LaTeX and CSV, in which users' text stays text."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from sebench.report.sheets import Line, Sheet
+from sebench.report.wording import labelled_signatures, visible
+
+_MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")  # an underscore inside a word is inert
+_HTML_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_LATEX_ESCAPES = {
+    **{char: f"\\{char}" for char in "{}$&#%_"},
+    **{char: f"{{{char}}}" for char in "[]*"},  # after a line's end, these would be read as its options
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+    "–": "--",
+    "—": "---",
+    "‘": "`",
+    "’": "'",
+    "“": "``",
+    "”": "''",
+    **{char: char for char in "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ"},
+}
+_LATEX_PIECES = re.compile(rf"(?P<foreign>[^ -~{re.escape(''.join(_LATEX_ESCAPES))}]+)|(?P<dash>-(?=-))|.")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+@dataclass(frozen=True)
+class Document:
+    sheets: list[Sheet]
+    notes: list[str]
+    judges: dict[str, str]
+    signatures: dict[str, str]  # by run name
+
+
+def markdown(document: Document) -> str:
+    blocks = [block for sheet in document.sheets for block in _markdown_table(sheet)]
+    blocks.append("\n".join(f"- {_markdown_text(note)}" for note in document.notes))
+    for label, signature in labelled_signatures(document.signatures):
+        blocks.append(f"{_markdown_text(label)}: `{visible(signature).replace('`', chr(39))}`")
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def latex(document: Document) -> str:
+    """It needs only the booktabs package."""
+    roles: dict[str, list[str]] = {}
+    for role, identity in document.judges.items():
+        roles.setdefault(identity.rpartition("@")[0] or identity, []).append(role)
+    judges = ", ".join(f"{name} ({', '.join(own)})" for name, own in roles.items()) or "none"
+    lines = [r"% Needs \usepackage{booktabs}"]
+    lines += [visible(f"% {label}: {signature}") for label, signature in labelled_signatures(document.signatures)]
+    for sheet in document.sheets:
+        last = sheet is document.sheets[-1]
+        lines += _latex_table(sheet, f"{sheet.title}. Judges: {judges}.", _latex_notes(document) if last else [])
+    return "\n".join(lines) + "\n"
+
+
+def csv_text(records: Sequence[Mapping[str, object]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    columns = list(dict.fromkeys(name for record in records for name in record))
+    writer.writerow(map(_csv_cell, columns))
+    writer.writerows([_csv_cell(record.get(name)) for name in columns] for record in records)
+    return text.getvalue()
+
+
+def _csv_cell(value: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    if not isinstance(value, str):
+        return round(value, 6) if isinstance(value, float) else value
+    text = visible(value)
+    return f"'{text}" if unicodedata.normalize("NFKC", text).lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def _markdown_text(text: str) -> str:
+    return _MARKDOWN_SPECIALS.sub(r"\\\g<0>", visible(text).strip()).translate(_HTML_ESCAPES)
+
+
+def _markdown_table(sheet: Sheet) -> list[str]:
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    def row(one: Line) -> str:
+        first, *rest = (f"**{text}**" if one.strong and text else text for text in map(_markdown_text, one.cells))
+        return line(["&emsp;" * one.indented + first, *rest])
+
+    rule = line("---" if number < sheet.text_columns else "--:" for number in range(len(sheet.columns)))
+    rows = [line(map(_markdown_text, sheet.columns)), rule, *map(row, sheet.rows)]
+    return [f"**{_markdown_text(sheet.title)}**", "\n".join(rows)]
+
+
+def _latex_text(text: str) -> str:
+    def escaped(found: re.Match[str]) -> str:
+        if foreign := found["foreign"]:  # pdfLaTeX stops at a character that it has no font for; the others do not
+            codes = " ".join(f"U+{ord(char):04X}" for char in foreign)
+            return rf"\ifdefined\Umathcode {foreign}\else{{[}}{codes}{{]}}\fi{{}}"
+        return "-{}" if found["dash"] else _LATEX_ESCAPES.get(found[0], found[0])
+
+    return _LATEX_PIECES.sub(escaped, visible(text).strip())
+
+
+def _latex_table(sheet: Sheet, caption: str, notes: list[str]) -> list[str]:
+    def heading(text: str) -> str:
+        lines = [_latex_text(line) for line in text.split("\n")]
+        return lines[0] if len(lines) == 1 else r"\begin{tabular}[b]{@{}r@{}}" + r"\\".join(lines) + r"\end{tabular}"
+
+    def row(one: Line) -> str:
+        cells = [_latex_text(cell) for cell in one.cells]
+        cells[sheet.text_columns :] = [cell.replace("{*}", r"\rlap{*}") for cell in cells[sheet.text_columns :]]
+        cells[sheet.text_columns :] = [re.sub(r"(?<!-)-(?=\d)", "$-$", cell) for cell in cells[sheet.text_columns :]]
+        cells = [rf"\textbf{{{cell}}}" if one.strong and cell else cell for cell in cells]
+        return "\\midrule\n" * one.ruled + r"\quad " * one.indented + " & ".join(cells) + r" \\"
+
+    columns = "l" * sheet.text_columns + "r" * (len(sheet.columns) - sheet.text_columns)
+    return [
+        "",
+        r"\begin{table*}[tp]",
+        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+        rf"\caption{{{_latex_text(caption)}}}",
+        rf"\smallskip\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        " & ".join(map(heading, sheet.columns)) + r" \\",
+        r"\midrule",
+        *map(row, sheet.rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+        *notes,
+        r"\end{table*}",
+    ]
+
+
+def _latex_notes(document: Document) -> list[str]:
+    lines = [r"\par\smallskip\raggedright\scriptsize", *map(_latex_text, document.notes)]
+    for label, signature in labelled_signatures(document.signatures):
+        parts = map(_latex_text, re.split(r"(?<=[|,])", signature))
+        lines.append(rf"\par {_latex_text(label)}: \texttt{{" + r"\allowbreak{}".join(parts) + "}")
+    return lines

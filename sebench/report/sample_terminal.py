@@ -1,0 +1,112 @@
+"""What `show` prints for a sample."""
+
+from collections.abc import Iterable
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from sebench.dataset.selection import short_name
+from sebench.report.causes import CAUSE_LABELS, other_rules, verdicts
+from sebench.report.explanation import Check, Explanation
+from sebench.report.wording import visible
+from sebench.run.records import VERDICT_NAMES, Run
+
+DEFAULT_LIMIT = 10
+_LABEL_WIDTH = 16
+_MARKS = {True: ("✓", "green"), False: ("✗", "red"), None: ("?", "yellow")}
+
+Field = tuple[str, Text]
+
+
+def print_samples(console: Console, run: Run, explanations: Iterable[Explanation], in_full: bool) -> None:
+    """A list shows the measures that decide; `in_full` adds the others, and the audio's paths."""
+    for one in explanations:
+        lines = _heading(one)
+        for label, text in _fields(one, in_full):
+            wrapped = text.wrap(console, max(console.width - _LABEL_WIDTH, _LABEL_WIDTH), overflow="fold")
+            for number, line in enumerate(wrapped):
+                line.rstrip()
+                lines.append(_labelled("" if number else label, line))
+        if in_full and (files := run.info.files.get(one.sample.key)):
+            paths = {"Source": files.source, "Reference": files.reference, "Output": files.output}
+            lines += [_labelled(label, Text(visible(path))) for label, path in paths.items() if path]
+        console.print(Text("\n").join(lines), soft_wrap=True, end="\n" if in_full else "\n\n")
+
+
+def diff_text(one: Explanation) -> Text:
+    """In the marks of `git diff --word-diff`, so that it reads without colour too."""
+    pieces = []
+    for piece in one.diff:
+        if piece.kind == "equal":
+            pieces.append(Text(visible(piece.heard or piece.expected)))
+            continue
+        lost = f"[-{visible(piece.expected)}-]" if piece.expected else ""
+        added = f"{{+{visible(piece.heard)}+}}" if piece.heard else ""
+        pieces.append(Text.assemble((lost, "red"), (added, "green")))
+    return Text(" " if one.sample.language == "en" else "").join(piece for piece in pieces if piece)
+
+
+def _heading(one: Explanation) -> list[Text]:
+    sample, own = one.sample, verdicts(one.sample, one.rules)
+    mark, colour = _MARKS[own.joint]
+    title = Text.assemble((f"{mark} ", f"bold {colour}"), (visible(sample.sample_id), "bold"))
+    outcome = Text.assemble(f"  {short_name(sample.task)} · {sample.language} · ")
+    outcome.append(CAUSE_LABELS[one.cause] if one.cause else "passed", colour)
+    return [title, outcome]
+
+
+def _fields(one: Explanation, in_full: bool) -> list[Field]:
+    fields = [("Instruction", Text(visible(one.instruction))), *_words(one, in_full)]
+    if in_full:
+        fields.append(("Verdicts", _verdicts(one)))
+    fields.append(("Why", Text(visible(one.reason))))
+    fields += [("Judge", Text(visible(rationale), "italic")) for rationale in one.rationales]
+    others = [check for check in one.checks if check.measure.rules == other_rules(one.rules)]
+    gates = one.gates()
+    reported = [check for check in one.checks if in_full and check not in gates and check not in others]
+    fields += _checks("Measures", gates + reported)
+    if one.disagreement:
+        fields.append(("Rules differ", Text(visible(one.disagreement), "magenta")))
+    if in_full or one.disagreement:
+        heading = "" if one.disagreement else f"{other_rules(one.rules).capitalize()}"
+        fields += _checks(heading, sorted((c for c in others if in_full or c.needs), key=lambda check: not check.needs))
+    return [(label, text) for label, text in fields if text]
+
+
+def _words(one: Explanation, in_full: bool) -> list[Field]:
+    expected = ("Expected", Text(visible(one.expected)))
+    if one.sample.heard is None:
+        return [expected]
+    heard = ("Heard", Text(visible(one.sample.heard)) if one.sample.heard else Text("(nothing)", "dim"))
+    if all(piece.kind == "equal" for piece in one.diff):
+        return [expected, heard] if in_full else [("Heard", Text.assemble(heard[1], (" (as expected)", "dim")))]
+    if not one.sample.heard:
+        return [expected, heard]
+    return [*([expected, heard] if in_full else []), ("Words", diff_text(one))]
+
+
+def _verdicts(one: Explanation) -> Text:
+    own = verdicts(one.sample, one.rules)
+    named = [(name, getattr(own, name)) for name in VERDICT_NAMES]
+    parts = [(p.component_type, p.official if one.rules == "official" else p.target) for p in one.sample.components]
+    lines = (
+        Text("  ").join(Text.assemble(_MARKS[value], f" {visible(name)}") for name, value in row)
+        for row in (named, parts)
+    )
+    return Text("\n").join(line for line in lines if line)
+
+
+def _checks(label: str, checks: list[Check]) -> list[Field]:
+    names = [visible(f"{check.part} {check.name}".strip()) for check in checks]
+    width = max(map(cell_len, names), default=0)
+    fields: list[Field] = []
+    for name, check in zip(names, checks, strict=True):
+        mark = _MARKS[check.met] if check.needs else ("·", "dim")
+        line = Text.assemble(mark, f" {name:<{width}}  ", (visible(check.value), "bold" if check.needs else ""))
+        fields.append(("" if fields else label, line.append(f"  needs {check.needs}" if check.needs else "", "dim")))
+    return fields
+
+
+def _labelled(label: str, text: Text) -> Text:
+    return Text.assemble((f"  {label}".ljust(_LABEL_WIDTH - 1) + " ", "dim"), text)
