@@ -1,6 +1,8 @@
 """Read JSON lines as users save them, and write files so that a crash leaves the old one whole."""
 
 import hashlib
+import os
+import time
 import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,6 +13,7 @@ import msgspec
 from sebench.errors import SebenchError
 
 MAX_LINE_CHARACTERS = 1_000_000
+_SETTLED_SECONDS = 2  # on a coarse file system, a fresher file could change again and keep its time stamp
 
 T = TypeVar("T")
 
@@ -52,6 +55,17 @@ def write_whole(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def file_marks(path: str) -> str | None:
+    """Changes whenever the file does. None if the file is absent, or too fresh to tell."""
+    try:
+        stat = os.stat(path)  # noqa: PTH116 (pathlib is slow at this volume)
+    except OSError:
+        return None
+    if abs(time.time() - stat.st_mtime) < _SETTLED_SECONDS:
+        return None
+    return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_ino}"
 
 
 def digest(value: object) -> str:

@@ -40,7 +40,7 @@ def demo(
             jobs=jobs,
             progress=TerminalProgress(),
         )
-        stdout.print("", run_table(run))
+        stdout.print("", run_table(run), crop=False)
         outcome.check_run(run, strict=False)
     good, poor = (shlex.quote((out / name).as_posix()) for name in folders)
     say(f"\nNext:\n  sebench show {poor}\n  sebench compare {poor} {good}")

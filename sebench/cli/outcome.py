@@ -22,7 +22,7 @@ def print_run(run: Run, as_json: bool = False) -> None:
         for note in run.info.notes:
             say(note)
     else:
-        out.print(run_table(run))
+        out.print(run_table(run), crop=False)
     folder = shlex.quote(run.folder.as_posix())
     say(f"\nWrote {folder}. To see why samples failed: sebench show {folder}", style="dim")
 

@@ -1,7 +1,5 @@
 """Identify audio files by their content, and find them again by that identity."""
 
-import os
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,14 +7,12 @@ import msgspec
 
 from sebench import audio
 from sebench.errors import RunError, UnreadableAudioError
+from sebench.files import file_marks
 from sebench.measures.question import AudioId
 from sebench.progress import Progress
 from sebench.run import environment
 from sebench.run.workers import map_in_threads
 from sebench.store.measurements import Store
-
-# On a coarse file system, a file this fresh could change again and keep its time stamp.
-_SETTLED_SECONDS = 2
 
 
 class Recording(msgspec.Struct, frozen=True, array_like=True):
@@ -33,20 +29,24 @@ class Recordings:
         self._paths: dict[AudioId, str] = {}
         self.by_path: dict[str, Recording] = {}
         self.seconds: dict[AudioId, float] = {}
+        self.marks: dict[str, tuple[str, float]] = {}
 
     def identify(self, paths: Iterable[str], label: str) -> None:
         """Decodes only files that have changed since they were last seen."""
-        keys = {path: _unchanged_key(path) for path in dict.fromkeys(paths) if path not in self.by_path}
-        stored = {path: self._store.get(key) for path, key in keys.items() if key}
+        marks = {path: file_marks(path) for path in dict.fromkeys(paths) if path not in self.by_path}
+        keys = {path: f"file:{environment.fingerprint()}:{mark}:{path!a}" for path, mark in marks.items() if mark}
+        stored = {path: self._store.get(key) for path, key in keys.items()}
         found = {path: msgspec.json.decode(text, type=Recording) for path, text in stored.items() if text}
-        new = [path for path in keys if path not in found]
+        new = [path for path in marks if path not in found]
         found.update(zip(new, map_in_threads(_inspect, new, self._jobs, self._progress, label), strict=True))
-        readable = [path for path in new if found[path].id]
-        self._store.put({key: msgspec.json.encode(found[path]).decode() for path in readable if (key := keys[path])})
+        lasting = [path for path in new if found[path].id and path in keys]
+        self._store.put({keys[path]: msgspec.json.encode(found[path]).decode() for path in lasting})
         self.by_path.update(found)
         for path, recording in found.items():
             if recording.id:
                 self._paths[recording.id], self.seconds[recording.id] = path, recording.seconds
+                if mark := marks[path]:
+                    self.marks[path] = mark, recording.seconds
 
     def load(self, audio_id: AudioId) -> audio.Clip:
         path = self._paths[audio_id]
@@ -65,14 +65,3 @@ def _inspect(path: str) -> Recording:
     except UnreadableAudioError as problem:
         return Recording(None, problem=str(problem))
     return Recording(clip.id, clip.seconds)
-
-
-def _unchanged_key(path: str) -> str | None:
-    try:
-        stat = os.stat(path)  # noqa: PTH116 (pathlib is slow at this volume)
-    except OSError:
-        return None
-    if abs(time.time() - stat.st_mtime) < _SETTLED_SECONDS:
-        return None
-    marks = f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_ino}"
-    return f"file:{environment.fingerprint()}:{marks}:{path!a}"

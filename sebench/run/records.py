@@ -137,6 +137,7 @@ class RunInfo(Struct, frozen=True):
     differs_from_paper: dict[str, str]  # role: the paper's judge
     notes: list[str]  # what is missing or unscored, and what mends it
     files: dict[str, SampleFiles]  # by "<task>/<sample_id>"
+    recordings: dict[str, tuple[str, float]] = {}  # path: its `file_marks` and seconds, to spare a page the decoding
 
 
 @dataclass(frozen=True)

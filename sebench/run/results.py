@@ -10,7 +10,7 @@ import msgspec
 from sebench.dataset.samples import Sample
 from sebench.errors import JudgeUnavailableError
 from sebench.measures.question import Ask, AudioId, Evidence, Question
-from sebench.run.lab import Inquiry
+from sebench.run.lab import LANGUAGE_MODEL, Inquiry
 from sebench.run.records import VERDICT_NAMES, ComponentResult, DatasetEntry, SampleResult, Status, Verdicts
 from sebench.tasks import diagnostics, preservation, verdicts
 from sebench.tasks.case import Case
@@ -35,6 +35,9 @@ class Entry:
             return []
         case = self.case(_no_answers)
         return [*verdicts.needs(case), *(diagnostics.needs(case) if with_diagnostics else ())]
+
+    def judgments(self) -> list[Question[Any]]:
+        return [question for question in self.needs() if question.role == LANGUAGE_MODEL]
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ from sebench.judges.panel import Panel
 from sebench.progress import Progress
 from sebench.run.consultation import Consultation, JudgeOptions
 from sebench.run.engine import by_role
-from sebench.run.lab import LANGUAGE_MODEL, Measurer
+from sebench.run.lab import Measurer
 from sebench.run.records import DatasetEntry, SampleResult
 from sebench.run.results import Entry, score_entry
 from sebench.store.measurements import MemoryStore
@@ -71,7 +71,7 @@ class Scorer:
             return score_entry(Entry(sample, dataset, None, str(problem)), self._consultation.evidence).result
         clips = {clip.id: clip for clip in (before, voice, after) if clip}
         entry = Entry(sample, dataset, after.id)
-        if asked := [question for question in entry.needs() if question.role == LANGUAGE_MODEL]:
+        if asked := entry.judgments():
             with self._planning:
                 self._consultation.start(self._consultation.plan(asked, {after.id: after.seconds}), clips.__getitem__)
         local = partial(self._measurer.answer, load_clip=clips.__getitem__)

@@ -17,7 +17,7 @@ from sebench.run import environment
 from sebench.run.consultation import Consultation, JudgeOptions
 from sebench.run.engine import Engine, no_judgment_yet
 from sebench.run.folder import check_destination, write_run
-from sebench.run.lab import LANGUAGE_MODEL, Measurer
+from sebench.run.lab import Measurer
 from sebench.run.recordings import Recordings
 from sebench.run.records import Rules, Run, RunInfo, Setup
 from sebench.run.results import Entry, Scored
@@ -75,8 +75,8 @@ class Scoring:
 
     def _score(self, entries: list[Entry]) -> list[Scored]:
         engine = Engine(self.measurer, self.recordings, self.jobs, self._progress, self.request.diagnostics)
-        asked = [[question for question in entry.needs() if question.role == LANGUAGE_MODEL] for entry in entries]
-        plan = self.consultation.plan([question for some in asked for question in some], self.recordings.seconds)
+        asked = [(question, entry.sample.key) for entry in entries for question in entry.judgments()]
+        plan = self.consultation.plan([question for question, _ in asked], self.recordings.seconds, asked)
         try:
             self.consultation.start(plan, self.recordings.load)
             if plan.calls and (self.request.judge.live or self.request.judge.confirm):
@@ -115,6 +115,7 @@ class Scoring:
             differs_from_paper=self.panel.differs_from_paper(list(judges)),
             notes=[*surveyed.notes, *causes, *self.consultation.notes()],
             files=surveyed.files,
+            recordings=self.recordings.marks,
         )
         return Run(request.out, summarise(samples, dataset, setup, self._not_attempted), samples, dataset, info)
 

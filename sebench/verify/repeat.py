@@ -57,7 +57,7 @@ def judged_entries(entries: list[Entry], evidence: EvidenceIndex) -> list[Entry]
 
 def rejudge(entries: list[Entry], evidence: EvidenceIndex, consultation: Consultation, audio: Recordings) -> Repeat:
     """The language model is not deterministic, so a flip is reported and is no failure."""
-    questions = list(dict.fromkeys(question for entry in entries for question in _judgments_needed(entry)))
+    questions = list(dict.fromkeys(question for entry in entries for question in entry.judgments()))
     try:
         answers = consultation.ask_again([evidence.find(question) for question in questions], audio.load)
     finally:
@@ -67,14 +67,10 @@ def rejudge(entries: list[Entry], evidence: EvidenceIndex, consultation: Consult
         raise RunError(" ".join(["The language model gave no new judgment.", *consultation.notes()]))
     repeat = Repeat(messages=list(consultation.notes()))
     for entry in entries:
-        if all(question in fresh for question in _judgments_needed(entry)):
+        if all(question in fresh for question in entry.judgments()):
             before = score_entry(entry, evidence.find).result
             after = score_entry(entry, by_role(evidence.find, fresh.__getitem__)).result
             repeat.done.append(after)
             if verdicts_of(after) != verdicts_of(before):
                 repeat.changed.append(after)
     return repeat
-
-
-def _judgments_needed(entry: Entry) -> list[Question[Any]]:
-    return [question for question in entry.needs() if question.role == LANGUAGE_MODEL]
