@@ -9,11 +9,17 @@ with Hub() as hub:
 import hashlib
 import json
 import threading
+from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
+
+import pytest
+
+from sebench.progress import Progress
 
 COMMIT = "c0ffee00" * 5
 DATASET = "tests/release"
@@ -217,3 +223,29 @@ def serve_model(hub, files, card, judge, pinned=True, settings=""):
         f'judge = "{judge}"\nrepo = "{repo}"\nrevision = "{COMMIT}"\n[files]\n{table}[settings]\n{settings}'
     )
     return card
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """A hub for this process, with an empty SEBENCH_HOME and no waiting between tries. Import it to use it."""
+    from huggingface_hub import file_download
+
+    monkeypatch.setenv("SEBENCH_HOME", str(tmp_path / "home"))
+    monkeypatch.setattr(file_download, "time", SimpleNamespace(sleep=lambda _seconds: None))
+    with Hub() as started:
+        started.patch(monkeypatch, tmp_path)
+        yield started
+
+
+class Notes(Progress):
+    """Keeps what the user would be told."""
+
+    def __init__(self):
+        self.notes, self.advanced = [], []
+
+    @contextmanager
+    def step(self, description, total=None, unit="items"):
+        yield self.advanced.append if unit == "bytes" else lambda _amount: None
+
+    def note(self, message):
+        self.notes.append(message)

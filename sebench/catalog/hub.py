@@ -16,9 +16,9 @@ from urllib.parse import quote
 import httpx2
 import msgspec
 from huggingface_hub import constants, hf_hub_url
-from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from huggingface_hub.file_download import http_get
-from huggingface_hub.utils import build_hf_headers, paginate  # type: ignore[attr-defined]
+from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_backoff  # type: ignore[attr-defined]
 from msgspec import Struct
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_fixed
 
@@ -28,6 +28,8 @@ from sebench.progress import Advance
 
 RANGE_NOT_SATISFIABLE = 416
 
+# A cut loses the chunk being read, and at the usual 10 MB a slow or flaky line would never get further.
+constants.DOWNLOAD_CHUNK_SIZE = 2**16
 # Each reconnection is logged as a warning; the one message that matters is ours.
 logging.getLogger("huggingface_hub.file_download").setLevel(logging.ERROR)
 
@@ -54,24 +56,18 @@ def _server_fault(error: BaseException) -> bool:
     return isinstance(error, HfHubHTTPError) and error.response.is_server_error
 
 
-# Among thousands of requests a few meet a 5xx, which `http_get` does not try again.
-_patiently = retry(
-    retry=retry_if_exception(_server_fault), stop=stop_after_attempt(3), wait=wait_fixed(1), reraise=True
-)
-
-
 def listing(repo: Repository) -> dict[str, tuple[str, int]]:
     """Each file's hash and size, as the hub states them."""
+    # `HfApi.list_repo_tree` asks the same with no time-out, and takes 23 s to give up where there is no network.
+    url = f"{constants.ENDPOINT}/api/{repo.kind}s/{repo.name}/tree/{quote(repo.revision, safe='')}?recursive=true"
+    entries, timeout = [], constants.HF_HUB_DOWNLOAD_TIMEOUT
     with _explained(repo):
-        return {file.path: ((file.lfs or file).oid, file.size) for file in _tree(repo) if file.type == "file"}
-
-
-@_patiently
-def _tree(repo: Repository) -> list[_Listed]:
-    # `HfApi.list_repo_tree` makes this same request with no time-out.
-    url = f"{constants.ENDPOINT}/api/{repo.kind}s/{repo.name}/tree/{quote(repo.revision, safe='')}"
-    entries = paginate(url, {"recursive": True}, _headers(), timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT)
-    return msgspec.convert(list(entries), list[_Listed])
+        while url:
+            page = http_backoff("GET", url, headers=_headers(), timeout=timeout, retry_on_exceptions=())
+            hf_raise_for_status(page)
+            entries += msgspec.json.decode(page.content, type=list[_Listed])
+            url = page.links.get("next", {}).get("url", "")
+    return {file.path: ((file.lfs or file).oid, file.size) for file in entries if file.type == "file"}
 
 
 def _headers() -> dict[str, str]:
@@ -93,7 +89,8 @@ def download(repo: Repository, path: str, expected: str, target: Path, advance: 
     raise RunError(f"{path} from {repo.name} does not have the expected hash {expected[:12]}, so it was refused.")
 
 
-@_patiently
+# Among thousands of files a few meet a 5xx, which `http_get` does not try again.
+@retry(retry=retry_if_exception(_server_fault), stop=stop_after_attempt(3), wait=wait_fixed(1), reraise=True)
 def _append_rest(url: str, unfinished: Path, advance: Advance) -> None:
     with unfinished.open("ab") as file:
         advance(held := file.tell())
@@ -130,6 +127,8 @@ def _explained(repo: Repository) -> Iterator[None]:
             404: f"revision {repo.revision[:12]} or one of its files is not there",
         }.get(status, "the hub may be busy")
         raise RunError(f"The hub answered {status} for {repo.name}: {cause}.") from None
+    except HFValidationError:
+        raise RunError(f"{repo.name} is not the name of a repository.") from None
     except httpx2.HTTPError as error:
         hub = httpx2.URL(constants.ENDPOINT).host
         raise RunError(f"The connection to {hub} failed while fetching {repo.name} ({type(error).__name__}).") from None
@@ -137,7 +136,7 @@ def _explained(repo: Repository) -> Iterator[None]:
         raise RunError(
             f"Cannot fetch {repo.name}: {error.strerror or str(error).splitlines()[0].rstrip('.')}."
         ) from None
-    except ValueError:  # such as a captive portal's page in place of a listing
+    except msgspec.DecodeError:  # such as a captive portal's page in place of a listing
         raise RunError(
             f"The answer about {repo.name} did not come from a hub. Check HF_ENDPOINT and any proxy."
         ) from None

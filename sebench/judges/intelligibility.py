@@ -61,4 +61,4 @@ def _pair(question: Stoi | Pesq, lab: Lab) -> tuple[Samples, Samples] | None:
 
 
 def _within_full_scale(samples: Samples) -> Samples:
-    return samples / np.abs(samples).max(initial=1)
+    return np.asarray(samples / np.abs(samples).max(initial=1))

@@ -14,6 +14,9 @@ from sebench.measures.voice import CompareVoices, EmbedVoice, Likeness, Voicepri
 MEL_BINS = 80
 MIN_SECONDS = 0.25  # below this the models' pooling has next to nothing to average
 MAX_PIECE_SECONDS = 40  # longer clips are embedded in pieces, which bounds memory
+BLOCK = RATE // 50
+SILENCE_DB = 45  # below the loudest block
+KEPT_SILENCE_BLOCKS = 25  # half a second on each side of any sound
 PEAK = 0.5  # Kaldi floors each energy, so without a set level a faint clip would lose its quiet bands
 
 
@@ -40,13 +43,10 @@ class SpeakerJudge:
     def _embed(self, samples: Samples) -> Voiceprint:
         if len(samples) < MIN_SECONDS * RATE or not np.ptp(samples):
             return Voiceprint(())
-        levelled = samples / np.abs(samples).max() * np.float32(PEAK * self._settings["scale"])
-        pieces = np.array_split(levelled, math.ceil(len(samples) / (MAX_PIECE_SECONDS * RATE)))
-        # Weighted by level, a piece that is only silence has no say.
-        total = np.zeros(self._settings["dimensions"])
-        for piece in pieces:
-            total += piece.std() * _unit(self._run(self._features(piece)[None]))
-        return Voiceprint(tuple(_unit(total).round(6).tolist()) if total.any() else ())
+        kept = _without_long_silence(samples / np.abs(samples).max()) * np.float32(PEAK * self._settings["scale"])
+        pieces = np.array_split(kept, math.ceil(len(kept) / (MAX_PIECE_SECONDS * RATE)))
+        vector = _unit(np.sum([_unit(self._run(self._features(piece)[None])) for piece in pieces], axis=0, dtype=float))
+        return Voiceprint(tuple(vector.round(6).tolist()) if vector.any() else ())
 
     def _features(self, samples: Samples) -> Samples:
         fbank = knf.OnlineFbank(self._options)
@@ -54,6 +54,14 @@ class SpeakerJudge:
         fbank.input_finished()
         frames = np.stack([fbank.get_frame(index) for index in range(fbank.num_frames_ready)])
         return np.asarray(frames - frames.mean(axis=0))
+
+
+def _without_long_silence(samples: Samples) -> Samples:
+    """The models average over every frame, so padding would pull an embedding away from its voice."""
+    power = np.pad(samples, (0, -len(samples) % BLOCK), "edge").reshape(-1, BLOCK).var(axis=1)
+    sounding = power >= power.max() * 10 ** (-SILENCE_DB / 10)
+    near = np.convolve(sounding, np.ones(2 * KEPT_SILENCE_BLOCKS + 1))[KEPT_SILENCE_BLOCKS:-KEPT_SILENCE_BLOCKS] > 0
+    return samples[near.repeat(BLOCK)[: len(samples)]]
 
 
 def _unit(vector: np.ndarray) -> np.ndarray:

@@ -1,0 +1,124 @@
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from sebench.catalog.model import Model
+from sebench.catalog.profiles import load_profile
+from sebench.judges.panel import Panel
+from sebench.judges.speaker import SpeakerJudge
+from sebench.measures.voice import CompareVoices, EmbedVoice
+from tests.small_models import write_speaker
+from tests.support import SHARED, MemoryLab, corpus_clip, corpus_rows, needs_shared
+
+RATE = 16_000
+
+
+@pytest.fixture(scope="module")
+def judge(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SEBENCH_HOME", str(tmp_path_factory.mktemp("home")))
+        return SpeakerJudge(Panel(load_profile(), SHARED / "models").shelf.model("speaker"))
+
+
+@pytest.fixture
+def lab(judge):
+    return MemoryLab({"speaker": judge})
+
+
+def likeness(lab, one, other):
+    return lab.ask(CompareVoices(lab.add(one), lab.add(other))).cosine
+
+
+def speech(index=0):
+    return corpus_clip(corpus_rows("en")[index]["path"]).at_16k
+
+
+def kaldi_fbank(samples, window):
+    """Written from Kaldi's description, apart from the library that the judge uses."""
+    frames = np.lib.stride_tricks.sliding_window_view(samples.astype(float), 400)[::160]
+    frames = frames - frames.mean(axis=1, keepdims=True)
+    frames = frames - 0.97 * np.c_[frames[:, :1], frames[:, :-1]]
+    power = np.abs(np.fft.rfft(frames * window, 512)) ** 2
+    mel = 1127 * np.log1p(np.arange(257) * RATE / 512 / 700)
+    edges = np.linspace(1127 * np.log1p(20 / 700), mel[-1], 82)
+    bank = np.maximum(0, 1 - np.abs(mel[:, None] - edges[1:-1]) / (edges[1] - edges[0]))
+    return np.log(power @ bank)
+
+
+@pytest.mark.parametrize(
+    ("card", "window"), [("campplus", np.hanning(400) ** 0.85), ("wespeaker-resnet34", np.hamming(400))]
+)
+def test_each_card_gets_its_own_front_end(tmp_path, card, window):
+    (tmp_path / "profile.toml").write_text(f'speaker.card = "{card}"')
+    settings = load_profile(tmp_path / "profile.toml").judges["speaker"].card.settings
+    model = Model(card, write_speaker(tmp_path, settings["dimensions"]), "", settings)
+    lab = MemoryLab({"speaker": SpeakerJudge(model)})
+    noise = np.random.default_rng(0).normal(0, 0.1, RATE)
+    expected = kaldi_fbank(noise, window).var(axis=0)
+    vector = lab.ask(EmbedVoice(lab.add(noise))).vector
+    assert vector[:80] == pytest.approx(expected / np.linalg.norm(expected), abs=2e-4)
+    assert lab.ask(CompareVoices(lab.add(noise), lab.add(-noise))).threshold == settings["threshold"]
+
+
+@needs_shared
+def test_real_conversions_are_nearer_their_reference_than_their_sources_are(lab):
+    rows = [row for row in corpus_rows("edits") if row["reference_path"]]
+    assert len(rows) == 3
+    for row in rows:
+        output, source, reference = (corpus_clip(row[key]) for key in ("path", "source_path", "reference_path"))
+        assert likeness(lab, source, reference) < 0.5 <= likeness(lab, output, reference)
+
+
+@needs_shared
+def test_level_and_padding_leave_the_voice_as_it_is(lab):
+    hiss = np.random.default_rng(0).normal(0, 1e-4, 10 * RATE)
+    assert likeness(lab, speech(), speech() * 1e-4) == likeness(lab, speech(), speech() * 8) == 1
+    assert likeness(lab, speech(), np.pad(speech(), (0, 290 * RATE))) > 0.97
+    assert likeness(lab, speech(), np.r_[speech(), hiss]) > 0.97
+
+
+@needs_shared
+@pytest.mark.parametrize("samples", [np.ones(1), np.ones(399), np.zeros(RATE), np.full(RATE, 0.3)])
+def test_a_clip_with_no_sound_has_no_likeness(lab, samples):
+    assert likeness(lab, samples, speech()) is None
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    "samples",
+    [np.sin(np.arange(4000)), np.eye(1, 3 * RATE)[0], np.repeat([0.0, 1.0], RATE)],
+    ids=["beep", "click", "step"],
+)
+def test_a_sound_that_is_no_voice_does_not_pass(lab, samples):
+    assert -1 <= likeness(lab, samples, speech()) < 0.3
+
+
+def test_a_long_clip_reaches_the_model_in_bounded_pieces(tmp_path):
+    settings = {"window": "povey", "scale": 1, "dimensions": 256, "threshold": 0.5}
+    judge, frames = SpeakerJudge(Model("", write_speaker(tmp_path), "", settings)), []
+    run, judge._run = judge._run, lambda features: frames.append(features.shape[1]) or run(features)
+    lab = MemoryLab({"speaker": judge})
+    vector = lab.ask(EmbedVoice(lab.add(np.random.default_rng(0).normal(0, 0.1, 300 * RATE)))).vector
+    assert np.linalg.norm(vector) == pytest.approx(1, abs=1e-4)
+    assert max(frames) <= 4_000 and sum(frames) > 29_900
+
+
+@needs_shared
+@pytest.mark.accept
+@pytest.mark.parametrize(
+    ("language", "pairs", "percentages"), [("en", (420, 13_608), (3.3, 0.1)), ("zh", (48, 1_548), (0, 0.3))]
+)
+def test_error_rates_are_those_published_with_the_test_model(lab, language, pairs, percentages):
+    clips, taken = [], Counter()
+    for row in corpus_rows(language):
+        taken[row["speaker"]] += 1
+        if taken[row["speaker"]] <= 6:
+            clips.append((row["speaker"], lab.add(corpus_clip(row["path"]))))
+    wrong = {True: [], False: []}
+    for (speaker, clip), (other_speaker, other) in combinations(clips, 2):
+        answer, same = lab.ask(CompareVoices(clip, other)), speaker == other_speaker
+        wrong[same].append((answer.cosine >= answer.threshold) != same)
+    assert tuple(map(len, wrong.values())) == pairs
+    assert tuple(round(100 * np.mean(errors), 1) for errors in wrong.values()) == percentages
