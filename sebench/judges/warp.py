@@ -22,14 +22,23 @@ HOP = 320
 FRAME_SECONDS = HOP / RATE
 BANDS = 32
 SILENT_POWER = 1e-10
-SPEECH_RANGE = 10**-3.0  # speech lies within 30 dB of the loud frames
-ABOVE_BACKGROUND = 4.0
-LOUD_FRAMES = 10
-BAND_RANGE = 10**-2.5
+LOUD_FRAMES = 10  # level is set by the tenth loudest frame, which a click or any amount of silence leaves alone
+SPEECH_RANGE = 1e-3  # speech lies within 30 dB of it
+ABOVE_BACKGROUND, HIGHEST_BACKGROUND = 4.0, 0.25
+
+BAND_RANGE = 0.02  # detail further below a band's mean is the first thing that rooms and codecs change
+ECHO_LAGS, ECHO_SHARE, LEAST_KEPT = np.arange(2, 8), 0.7, 0.15
 CEPSTRA = 13
+MOVEMENT_WEIGHT = 1.5
+
+CHANCE_SIMILARITY = 0.2  # all less costs the same, so that the path skips added speech rather than smear over it
 STEP_PENALTY = 0.1
 MAX_CELLS = 1500**2  # of one cost matrix; longer pairs are aligned coarsely, then piece by piece
 PIECE_FRAMES = 500
+
+MATCH_REACH = 4
+LEAST_LIKENESS = 0.35  # unrelated speech seldom reaches it; the same words in a hall or another voice give about 0.55
+SHARE_OF_TYPICAL = 0.7
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,17 @@ class Alignment:
         """Where moments of the output lie in the source."""
         return _follow(seconds, self.output_frames, self.source_frames)
 
+    def likeness(self) -> Frames:
+        """For each source frame, the similarity along the path around it."""
+        around = moving_mean(self.similarity, MATCH_REACH)
+        return (np.bincount(self.source_frames, around) / np.bincount(self.source_frames)).astype(np.float32)
+
+    def matched(self) -> Mask:
+        """Speech frames of the source whose sound is found in the output; none if the clips say different things."""
+        likeness, speech = self.likeness(), speech_frames(self.source_bands)
+        typical = float(np.median(likeness[speech])) if speech.any() else 0
+        return speech & (likeness > SHARE_OF_TYPICAL * typical) & (typical > LEAST_LIKENESS)
+
 
 def bands(samples: Samples) -> Frames:
     """Mel power, scaled so that the loud frames sum to about 1."""
@@ -61,7 +81,7 @@ def bands(samples: Samples) -> Frames:
 def speech_frames(power: Frames) -> Mask:
     """Frames of `bands` that are near the loud ones and above a steady background. It goes by level alone."""
     level = power.sum(axis=1)
-    background = min(float(np.sort(level)[len(level) // 10]) * ABOVE_BACKGROUND, 0.25)
+    background = min(float(np.sort(level)[len(level) // 10]) * ABOVE_BACKGROUND, HIGHEST_BACKGROUND)
     return np.asarray(level > max(SPEECH_RANGE, background))
 
 
@@ -79,22 +99,27 @@ def _follow(seconds: npt.ArrayLike, known: Indices, wanted: Indices) -> Times:
 
 
 def _features(source: Frames, output: Frames) -> tuple[Frames, Frames]:
-    pair = source, output
-    speech = [speech_frames(power) for power in pair]
-    means = [
-        power[mask].sum(axis=0) / max(mask.sum(), 1) + SILENT_POWER for power, mask in zip(pair, speech, strict=True)
-    ]
-    relative = [power / mean for power, mean in zip(pair, means, strict=True)]
-    floors = [np.sort(power, axis=0)[len(power) // 5] for power in relative]
-    floor = np.maximum(np.maximum(*floors), BAND_RANGE)
-    result = []
-    for power, own, mask in zip(relative, floors, speech, strict=True):
-        cepstra = np.log(power + 2 * floor - own) @ _cosines()
-        edged = np.concatenate([cepstra[:1], cepstra, cepstra[-1:]])
-        both = np.hstack([cepstra, edged[2:] - edged[:-2]])
-        spoken = both[mask] if mask.any() else both
-        result.append(_unit((both - spoken.mean(axis=0)) / np.sqrt(spoken.std(axis=0) + 1e-6)))
-    return result[0], result[1]
+    speech = speech_frames(source), speech_frames(output)
+    source, output = _equalised(source, speech[0]), _equalised(output, speech[1])
+    noise = [np.sort(power, axis=0)[len(power) // 5] for power in (source, output)]
+    floor = 2 * np.maximum(np.maximum(*noise), BAND_RANGE)
+    return _envelopes(source, speech[0], noise[0], floor), _envelopes(output, speech[1], noise[1], floor)
+
+
+def _equalised(power: Frames, speech: Mask) -> Frames:
+    mean = power[speech].sum(axis=0) / max(int(speech.sum()), 1)
+    return np.asarray(power / (mean + SILENT_POWER))
+
+
+def _envelopes(power: Frames, speech: Mask, noise: Frames, floor: Frames) -> Frames:
+    """Unit vectors of cepstra and their movement. Taking away the recent past undoes much of a room."""
+    echo = power[np.maximum(np.arange(len(power))[:, None] - ECHO_LAGS, 0)].mean(axis=1)
+    direct = np.maximum(power - ECHO_SHARE * echo, LEAST_KEPT * power)
+    cepstra = np.log(np.maximum(direct - noise, 0) + floor) @ _cosines()
+    edged = np.concatenate([cepstra[:1], cepstra, cepstra[-1:]])
+    both = np.hstack([cepstra, MOVEMENT_WEIGHT * (edged[2:] - edged[:-2])])
+    spoken = both[speech] if speech.any() else both
+    return _unit((both - spoken.mean(axis=0)) / np.sqrt(spoken.std(axis=0) + 1e-3))
 
 
 @cache
@@ -111,12 +136,12 @@ def _path(source: Frames, output: Frames) -> tuple[Indices, Indices]:
         columns, rows = _path(output, source)
         return rows, columns
     if len(source) * len(output) <= MAX_CELLS:
-        return best_path(1 - source @ output.T, STEP_PENALTY)
+        return best_path(1 - np.maximum(source @ output.T, CHANCE_SIMILARITY), STEP_PENALTY)
     reach = int(np.sqrt(len(source) * len(output) / MAX_CELLS) + 1) // 2
     stride = 2 * reach + 1
     rows, columns = _path(*(_unit(moving_mean(clip, stride)[::stride]) for clip in (source, output)))
     cuts = (np.stack([rows, columns], axis=1)[:: PIECE_FRAMES // stride] * stride).tolist()
-    pieces = []
+    pieces: list[Indices] = []
     for (top, left), (bottom, right) in pairwise([*cuts, [len(source) - 1, len(output) - 1]]):
         piece = np.stack(_path(source[top : bottom + 1], output[left : right + 1]), axis=1) + np.array([top, left])
         pieces.append(piece[1:] if pieces else piece)

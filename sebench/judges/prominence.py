@@ -1,0 +1,89 @@
+"""How much a word stands out: within one file as the official code has it, and as a change between aligned clips."""
+
+import numpy as np
+
+from sebench import f0
+from sebench.audio import RATE, Clip, Samples
+from sebench.judges import warp
+from sebench.judges.dtw import Indices
+from sebench.judges.spectra import Frames, framed, moving_mean
+from sebench.measures.pitch import ENERGY_WEIGHT, LENGTH_WEIGHT, PITCH_WEIGHT, Emphasis, Prominence, Span
+
+EPSILON = 1e-8
+RMS_SIZE = 1024
+LEAST_WINDOW_SECONDS = 0.02
+
+MARGIN_SECONDS = 0.06  # beside a word, and neither word nor rest, since word times are not exact
+LEAST_FRAMES = 3
+LEAST_RIVAL_FRAMES = 15  # shorter stretches differ by chance
+LONGEST_DWELL = 3  # times the usual; beyond it, a frame stands for a pause or for added sound
+
+
+def in_file(clip: Clip, track: warp.Times, span: Span) -> Prominence:
+    start = min(max(span[0], 0), clip.seconds)
+    end = max(start + LEAST_WINDOW_SECONDS, min(span[1], clip.seconds))
+    frames = framed(clip.at_16k, RMS_SIZE, f0.HOP)
+    rms = np.sqrt(np.einsum("ij,ij->i", frames, frames) / RMS_SIZE)
+    seconds = np.arange(len(rms)) * f0.HOP / RATE
+    inside = (start <= seconds) & (seconds <= end)
+    word_hz, file_hz = median_hz(track[inside]), median_hz(track)
+    return _rounded(
+        np.log(_mean_level(rms[inside]) / (_mean_level(rms) + EPSILON) + EPSILON),
+        np.log2((word_hz + EPSILON) / (file_hz + EPSILON)) if word_hz and file_hz else 0,
+        np.log((end - start) / clip.seconds + EPSILON),
+    )
+
+
+def median_hz(track: warp.Times) -> float | None:
+    return float(np.median(track[track > 0])) if track.any() else None
+
+
+def gains(alignment: warp.Alignment, shifts: Frames, spans: tuple[Span, ...]) -> tuple[Emphasis | None, ...]:
+    """How each span of the source changed in the output, beyond the typical change of the other speech."""
+    seconds = np.arange(len(shifts)) * warp.FRAME_SECONDS
+    rest = alignment.matched()
+    if not rest.any():
+        return (None,) * len(spans)
+    table, speech = _frame_table(alignment, shifts, rest), warp.speech_frames(alignment.source_bands)
+    for start, end in spans:
+        rest &= (seconds < start - MARGIN_SECONDS) | (seconds > end + MARGIN_SECONDS)
+    words = (np.flatnonzero(speech & (start <= seconds) & (seconds < end)) for start, end in spans)
+    return tuple(_emphasis(table, word, np.flatnonzero(rest)) for word in words)
+
+
+def _frame_table(alignment: warp.Alignment, shifts: Frames, matched: warp.Mask) -> Frames:
+    """For each source frame: its amplitude, the output's, whether voiced, its shift in octaves, and its output time."""
+    edges = alignment.to_output((np.arange(len(shifts) + 1) - 0.5) * warp.FRAME_SECONDS) / warp.FRAME_SECONDS
+    dwell = np.diff(edges) + EPSILON
+    dwell = np.minimum(dwell, LONGEST_DWELL * dwell[matched].mean())
+    before, after = (np.sqrt(power.sum(axis=1)) + EPSILON for power in (alignment.source_bands, alignment.output_bands))
+    after = np.bincount(alignment.source_frames, after[alignment.output_frames]) / np.bincount(alignment.source_frames)
+    voiced = ~np.isnan(shifts)
+    octaves = np.where(voiced, shifts - np.median(shifts[voiced]), 0) / 12 if voiced.any() else np.zeros(len(shifts))
+    return np.stack([before, after, voiced, octaves, dwell], axis=1, dtype=np.float32)
+
+
+def _changes(means: Frames) -> Frames:
+    """Energy, pitch and length, from means over rows of the frame table. A barely voiced stretch has little pitch."""
+    before, after, voiced, octaves, dwell = means.T
+    return np.stack([np.log(after / before), octaves / np.maximum(voiced, 0.3), np.log(np.maximum(dwell, 0.01))], -1)
+
+
+def _emphasis(table: Frames, word: Indices, rest: Indices) -> Emphasis | None:
+    if min(len(word), len(rest)) < LEAST_FRAMES:
+        return None
+    reach = min(max(len(word), LEAST_RIVAL_FRAMES), len(rest) - 1) // 2
+    others = _changes(moving_mean(table[rest], reach)[reach : len(rest) - reach])
+    typical = np.median(others, axis=0)
+    totals = (others - typical) @ np.array([ENERGY_WEIGHT, PITCH_WEIGHT, LENGTH_WEIGHT])
+    rival_at = float(rest[totals.argmax() + reach]) * warp.FRAME_SECONDS
+    gain = _rounded(*(_changes(table[word].mean(axis=0)) - typical))
+    return Emphasis(gain, round(float(totals.max()), 4), round(rival_at, 2))
+
+
+def _mean_level(rms: Samples) -> float:
+    return float(rms[rms > 0].mean()) if rms.any() else EPSILON
+
+
+def _rounded(energy: float, pitch: float, length: float) -> Prominence:
+    return Prominence(round(float(energy), 6), round(float(pitch), 6), round(float(length), 6))

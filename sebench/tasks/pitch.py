@@ -1,0 +1,55 @@
+"""Pitch: the voice must move by at least 0.3 semitone in the direction asked.
+
+Official: the shift is that between the two files' median F0, and a file with no voiced frame is dropped as an error.
+Corrected: it is the typical shift between matching voiced moments of the speech, and an output with no voice fails.
+"""
+
+from math import log2
+from typing import Any
+
+from sebench.dataset.samples import ProsodyAnchor
+from sebench.measures.measure import Measure
+from sebench.measures.pitch import ComparePitch, Voice
+from sebench.measures.question import Question
+from sebench.tasks.case import Case, Verdict
+
+LEAST_SEMITONES = 0.3
+
+
+def needs(case: Case) -> list[Question[Any]]:
+    return [ComparePitch(case.source, case.output)]
+
+
+def corrected(case: Case, anchor: ProsodyAnchor) -> Verdict:
+    shift = case.ask(ComparePitch(case.source, case.output)).semitones
+    if shift is None:
+        return Verdict(False, "The output voices too little of the source's speech to compare their pitch.")
+    return _decide("voice", "aligned_shift_semitone", shift, anchor, {})
+
+
+def official(case: Case, anchor: ProsodyAnchor) -> Verdict:
+    change = case.ask(ComparePitch(case.source, case.output))
+    before, after = change.source.median_hz, change.output.median_hz
+    voices = _described("input", change.source) | _described("output", change.output)
+    if before is None or after is None:
+        return Verdict(None, "A file has no voiced frame, so the official code drops the sample as an error.", voices)
+    return _decide("median F0", "shift_semitone", 12 * log2(after / before), anchor, voices)
+
+
+def _described(side: str, voice: Voice) -> dict[str, Measure]:
+    return {
+        f"{side}_f0_median": Measure(voice.median_hz and round(voice.median_hz, 4), unit="Hz"),
+        f"{side}_voiced_ratio": Measure(voice.voiced_ratio),
+    }
+
+
+def _decide(what: str, name: str, shift: float, anchor: ProsodyAnchor, more: dict[str, Measure]) -> Verdict:
+    shown = round(shift, 4) + 0.0  # never -0.0
+    if anchor.direction == "higher":
+        passed, needed = shift >= LEAST_SEMITONES, f"+{LEAST_SEMITONES} or more"
+        measure = Measure(shown, low=LEAST_SEMITONES, unit="st")
+    else:
+        passed, needed = shift <= -LEAST_SEMITONES, f"-{LEAST_SEMITONES} or less"
+        measure = Measure(shown, high=-LEAST_SEMITONES, unit="st")
+    reason = f"The {what} moved by {shown:+.2f} semitones, and {anchor.direction} needs {needed}."
+    return Verdict(passed, reason, {name: measure} | more)

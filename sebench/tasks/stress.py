@@ -1,0 +1,116 @@
+"""Stress: each word asked for must gain prominence, a weighted sum of its energy, pitch and length.
+
+Official: the word's first occurrence in each file's recognised text is weighed against that whole file, and any gain
+above zero passes.
+Corrected: the word is found by its place in the transcript, followed into the output by alignment, and weighed against
+the other speech. Its gain must be one that a copy does not reach, and not far below that of any other word. The
+instruction names no occurrence, so a word that is said twice may be stressed at either place.
+"""
+
+import re
+from math import exp, log
+from typing import Any
+
+from sebench.dataset.samples import ProsodyAnchor
+from sebench.measures.hearing import Reading, Word
+from sebench.measures.measure import Measure
+from sebench.measures.pitch import CompareStress, Emphasis, Span, TrackPitch, WeighWord
+from sebench.measures.question import Language, Question
+from sebench.tasks.case import Case, Verdict
+from sebench.tasks.hearing import listen_to_output, listen_to_source
+from sebench.text.locate import occurrences
+
+LEAST_GAIN = 0.08
+SHARE_OF_RIVAL = 2 / 3  # re-spoken words all change a little, so the stressed one need not have changed the most
+OFFICIAL_LATEST_SECONDS = 100  # the official code reads any greater time as milliseconds, and any other as seconds
+
+
+def needs(case: Case) -> list[Question[Any]]:
+    return [listen_to_source(case), listen_to_output(case), TrackPitch(case.source)]
+
+
+def corrected(case: Case, anchor: ProsodyAnchor) -> Verdict:
+    sample, reading = case.sample, case.ask(listen_to_source(case))
+    places = {
+        word: [span for span in occurrences(word, sample.transcript, reading, sample.language) if span]
+        for word in anchor.stress_words
+    }
+    if lost := next((word for word, spans in places.items() if not spans), None):
+        return Verdict(False, f'The word "{lost}" was not found in the source.')
+    spans = tuple(span for found in places.values() for span in found)
+    changes = dict(zip(spans, case.ask(CompareStress(case.source, case.output, spans)).words, strict=True))
+    verdicts = [_judge_word(word, [changes[span] for span in found]) for word, found in places.items()]
+    return next((verdict for verdict in verdicts if not verdict.passed), verdicts[0])
+
+
+def _judge_word(word: str, changes: list[Emphasis | None]) -> Verdict:
+    best = max(filter(None, changes), key=lambda change: change.gain.total - _needed(change), default=None)
+    if best is None:
+        return Verdict(False, f'The output holds too little of the source\'s speech to weigh "{word}".')
+    gain, needed = round(best.gain.total, 4), _needed(best)
+    measures = {
+        "prominence_gain": Measure(gain, low=needed),
+        "prominence_gain_elsewhere": Measure(best.rival_gain),
+        "word_level_change": Measure(round(best.gain.energy * 20 / log(10), 2), unit="dB"),
+        "word_pitch_change": Measure(round(best.gain.pitch * 12, 2), unit="st"),
+        "word_length_ratio": Measure(round(exp(best.gain.length), 2)),
+    }
+    reason = f'The prominence of "{word}" changed by {gain:+.3f}, and stress needs {needed:+.3f} or more'
+    if needed > LEAST_GAIN and gain < needed:
+        reason += f", since the speech at {best.rival_at:.1f} s of the source gained {best.rival_gain:.3f}"
+    return Verdict(gain >= needed, f"{reason}.", measures)
+
+
+def _needed(change: Emphasis) -> float:
+    return max(LEAST_GAIN, round(SHARE_OF_RIVAL * change.rival_gain, 4))
+
+
+def official(case: Case, anchor: ProsodyAnchor) -> Verdict:
+    gains = [(word, _official_gain(case, word)) for word in anchor.stress_words]
+    failed = [(word, gain) for word, gain in gains if gain is None or gain <= 0]
+    measures = {
+        "rpg": Measure(round(1 - len(failed) / len(gains), 4), low=1),
+        "stress_words_total": Measure(len(gains)),
+        "stress_words_passed": Measure(len(gains) - len(failed)),
+        "target_found_all": Measure(all(gain is not None for _, gain in gains)),
+    }
+    word, gain = (failed or gains)[0]
+    if gain is None:
+        return Verdict(False, f'The recognised text of the source or the output lacks "{word}".', measures)
+    reason = f'The prominence of "{word}" in its file changed by {gain:+.3f}, and any gain passes.'
+    return Verdict(not failed, reason, measures | {"file_prominence_gain": Measure(round(gain, 4), low=0)})
+
+
+def _official_gain(case: Case, word: str) -> float | None:
+    before, after = (
+        _first_match(word, case.ask(listen(case)), case.sample.language)
+        for listen in (listen_to_source, listen_to_output)
+    )
+    if before is None or after is None:
+        return None
+    return case.ask(WeighWord(case.output, after)).total - case.ask(WeighWord(case.source, before)).total
+
+
+def _first_match(word: str, reading: Reading, language: Language) -> Span | None:
+    unwanted = re.compile(r"[^a-z0-9']" if language == "en" else r"[^\u4e00-\u9fff0-9A-Za-z]")
+    if language == "en":
+        wanted = unwanted.sub(" ", word.lower()).split()
+        units = [(unwanted.sub("", token.text.lower()), token) for token in reading.words]
+    else:
+        wanted = list(unwanted.sub("", word))
+        units = [(character, token) for token in reading.words for character in unwanted.sub("", token.text)]
+    timed = [(text, span) for text, token in units if text and (span := _official_span(token, language))]
+    for start in range(len(timed) if wanted else 0):
+        run = timed[start : start + len(wanted)]
+        if [text for text, _ in run] == wanted:
+            return min(span[0] for _, span in run), max(span[1] for _, span in run)
+    return None
+
+
+def _official_span(token: Word, language: Language) -> Span | None:
+    if token.start is None or token.end is None:
+        return None
+    unit = 1000 if language == "zh" else 1  # as the official recognisers give them
+    given = round(token.start * unit, 4), round(token.end * unit, 4)
+    start, end = (round(time / 1000 if time > OFFICIAL_LATEST_SECONDS else time, 4) for time in given)
+    return (start, end) if start < end else None
