@@ -6,7 +6,7 @@ A reply with no score is an error, and never reaches this rule.
 
 from typing import Any
 
-from sebench.dataset.samples import StyleAnchor, Sample
+from sebench.dataset.samples import Sample, StyleAnchor
 from sebench.measures.measure import Measure
 from sebench.measures.opinions import TOP_STYLE_SCORE, RateStyle
 from sebench.measures.question import AudioId, Question

@@ -37,8 +37,8 @@ class OpenAICompatible:
             )
         except openai.APIStatusError as error:
             said = error.body.get("message") if isinstance(error.body, dict) else error.body
-            retry_after = error.response.headers.get("retry-after")
-            raise from_status(self._endpoint, error.status_code, str(said or ""), str(error), retry_after) from None
+            body, retry_after = error.response.text, error.response.headers.get("retry-after")
+            raise from_status(self._endpoint, error.status_code, str(said or ""), body, retry_after) from None
         except openai.APIConnectionError as error:
             raise from_transport(self._endpoint, error.__cause__ or error) from None
         choice, usage = response.choices[0], response.usage

@@ -1,0 +1,106 @@
+"""Clips, questions and small benchmarks for the tests of the language-model judge."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import soundfile
+
+from sebench import audio
+from sebench.catalog.profiles import load_profile
+from sebench.errors import JudgeUnavailableError
+from sebench.judges.llm import judge
+from sebench.measures.judgment import JudgeName, Judgment
+from sebench.measures.opinions import EmotionOpinion, NameEmotion, RateEvents, RateStyle
+from sebench.progress import Progress
+from sebench.run.consultation import Consultation, JudgeOptions
+from tests.llm_server import LanguageModelServer
+
+PROFILE = load_profile()
+ANCHORS = [
+    {"type": "emotion", "target_emotion": "sad"},
+    {"type": "style", "target_style": "intimate"},
+    {"type": "paralinguistic", "operation": "remove", "event": "cough"},
+]
+_CLIPS = {}
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """Gemini's address points at it, and waits between attempts are short."""
+    monkeypatch.setattr(judge, "FIRST_WAIT_SECONDS", 0.002)
+    with LanguageModelServer() as running:
+        for name, value in running.gemini_environment.items():
+            monkeypatch.setenv(name, value)
+        yield running
+
+
+class Notes(Progress):
+    def __init__(self):
+        self.said = []
+
+    def note(self, message):
+        self.said.append(message)
+
+
+def clip(seed):
+    made = audio.from_samples(np.random.default_rng(seed).integers(-3000, 3000, 1600, dtype=np.int16), audio.RATE)
+    return _CLIPS.setdefault(made.id, made)
+
+
+def load_clip(audio_id):
+    return _CLIPS[audio_id]
+
+
+def question(seed, language="en"):
+    """Emotion, style and paralinguistic in turn."""
+    heard = clip(seed).id
+    return [
+        NameEmotion(heard, language, "iemocap_en" if language == "en" else "csemotions_zh", "Good morning."),
+        RateStyle(heard, language, "intimate", "Good morning."),
+        RateEvents(heard, language),
+    ][seed % 3]
+
+
+def questions(count):
+    return [question(seed) for seed in range(count)]
+
+
+def judgment(seed=0, emotion="sad", by="some-model@prompts"):
+    return Judgment(JudgeName.parse(by), question(3 * seed), EmotionOpinion(emotion, rationale="低沉"))
+
+
+def consultation(settings=None, offline=False, progress=None, **options):
+    return Consultation(JudgeOptions(**options), replace(PROFILE, llm=settings or {}), offline, progress)
+
+
+def consult(asked, **options):
+    """Returns the consultation, and the evidence for the questions that got any."""
+    session, evidence = consultation(**options), {}
+    names = [(one, f"sample-{number}") for number, one in enumerate(asked)]
+    session.start(session.plan(asked, {one.audio: load_clip(one.audio).seconds for one in asked}, names), load_clip)
+    session.wait()
+    for one in asked:
+        with suppress(JudgeUnavailableError):
+            evidence[one] = session.evidence(one)
+    return session, evidence
+
+
+def write_benchmark(root, clips, transcripts=None):
+    """`root/data` and `root/outputs`, with one judged sample for each clip. Returns the outputs' paths."""
+    paths = []
+    for number, made in enumerate(clips):
+        anchor = ANCHORS[number % 3]
+        task, name = f"{anchor['type']}_editing", f"s{number:03}"
+        paths.append(root / "outputs" / task / f"{name}.wav")
+        source = root / "data" / task / f"{name}.wav"
+        for path in (paths[-1], source):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            soundfile.write(path, made.samples, made.rate, "FLOAT")
+        transcript = transcripts[number] if transcripts else "Good morning."
+        row = {"sample_id": name, "task": task, "audio_path": source.name, "transcript": transcript, "anchor": anchor}
+        with (source.parent / "samples.jsonl").open("a", encoding="utf-8") as file:
+            file.write(json.dumps(row) + "\n")
+    return paths
