@@ -6,10 +6,10 @@ from sebench.catalog.shelf import Entry
 
 # Timing, activity and the corrected RT60 serve only the corrected rules, so the paper has nothing to match them.
 _PAPER = {
-    "asr-en": "Whisper large-v3 (fp32, full window, free decoding)",
-    "asr-zh": "Paraformer-large in FunASR (fp32)",
+    "asr-en": "Whisper large-v3 in plain fp32",
+    "asr-zh": "FunASR's Paraformer-large",
     "pitch": "pYIN",
-    "speaker": "WavLM-large with ECAPA-TDNN",
+    "speaker": "WavLM-large ECAPA",
     "dnsmos": "DNSMOS P.835",
     "tagger": "PANNs CNN14",
     "utmos": "the UTMOS22 checkpoint",
@@ -21,8 +21,6 @@ _SAME: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def difference(role: str, entry: Entry) -> str | None:
-    if role not in _PAPER or _SAME.get(role) == (entry.name, entry.settings):
-        return None
-    run_as = " ({weights}, {window} window, {reading} reading)" if entry.card.judge == "whisper" else ""
-    return f"{entry.name}{run_as.format(**entry.settings)} in place of {_PAPER[role]}"
+def judge_replaced(role: str, entry: Entry) -> str | None:
+    """The paper's judge for the role, unless `entry` is that very judge."""
+    return None if _SAME.get(role) == (entry.name, entry.settings) else _PAPER.get(role)

@@ -16,12 +16,12 @@ from sebench.errors import RunError, SebenchError
 from sebench.files import digest
 from sebench.progress import Progress
 
-CUSTOM = "custom"
+CUSTOM = "custom-"
 
 
 @dataclass(frozen=True)
 class Entry:
-    name: str  # the card's, or CUSTOM for weights that no card pins
+    name: str  # the card's; for weights that no card pins, CUSTOM and the kind of judge
     card: Card
     digest: str  # of the files' contents
     settings: dict[str, Any]
@@ -30,7 +30,7 @@ class Entry:
 
     @property
     def licence(self) -> str:
-        return "" if self.name == CUSTOM else self.card.licence
+        return "" if self.name.startswith(CUSTOM) else self.card.licence
 
 
 class Shelf:
@@ -138,4 +138,5 @@ def _identify(choice: Choice, folder: Path, rehash: bool) -> Entry:
     for card in bundled_cards():
         if card.judge == choice.card.judge and weights.fingerprints(card) in known_as:
             return _entry(card, choice.changes, folder)
-    return Entry(CUSTOM, choice.card, digest(hashes), choice.card.settings_with(choice.changes), folder, problem)
+    settings = choice.card.settings_with(choice.changes)
+    return Entry(CUSTOM + choice.card.judge, choice.card, digest(hashes), settings, folder, problem)

@@ -84,7 +84,8 @@ class Panel:
         return list({card.name: card.megabytes * 10**6 for card in cards}.items())
 
     def differs_from_paper(self, roles: Iterable[str]) -> dict[str, str]:
-        return {role: text for role in _local(roles) if (text := paper.difference(role, self.shelf.entry(role)))}
+        """The paper's judge, for each role in which another stands."""
+        return {role: name for role in _local(roles) if (name := paper.judge_replaced(role, self.shelf.entry(role)))}
 
     def _judge(self, role: str) -> Judge | str:
         identity = self.identity(role)

@@ -58,7 +58,7 @@ def test_other_weights_are_called_custom_and_are_not_overwritten(profile, carrie
     (carried / "asr-en" / "receipt.json").unlink()
     (carried / "asr-en" / "model.safetensors").write_text("fine-tuned")
     name, code = Panel(profile, carried).identity("asr-en").split("@")
-    assert name == "custom" and code not in Panel(profile).identity("asr-en")
+    assert name == "custom-whisper" and code not in Panel(profile).identity("asr-en")
     with pytest.raises(RunError, match="holds another model"):
         Panel(profile).shelf.carry("asr-en", carried)
     assert (carried / "asr-en" / "model.safetensors").read_text() == "fine-tuned"
@@ -91,4 +91,6 @@ def test_a_wrong_models_folder_is_not_passed_over(hub, tmp_path):
     (tmp_path / "models" / "ASR_en").mkdir()
     panel = Panel(load_profile(), tmp_path / "models", progress=(progress := Notes()))
     assert "whisper is not used" in progress.notes[0]
-    assert panel.identity("asr-en").startswith("custom@") and panel.identity("asr-zh").startswith("whisper-small@")
+    assert panel.identity("asr-en").startswith("custom-whisper@") and panel.identity("asr-zh").startswith(
+        "whisper-small@"
+    )

@@ -77,7 +77,7 @@ def test_the_judges_that_differ_from_the_papers_are_named(tmp_path):
     everywhere = {"asr-zh", "speaker", "tagger", "utmos"}
     assert Panel(load_profile()).differs_from_paper(ROLES).keys() == everywhere | {"asr-en", "pitch"}
     paper = Panel(load_profile("paper")).differs_from_paper([*ROLES, "llm"])
-    assert paper.keys() == everywhere | {"asr-en"} and "int8" in paper["asr-en"]
+    assert paper.keys() == everywhere | {"asr-en"} and paper["asr-en"] == "Whisper large-v3 in plain fp32"
     assert (
         panel_of(tmp_path, 'extends = "paper"\nasr-en.weights = "fp32"').differs_from_paper(ROLES).keys() == everywhere
     )
