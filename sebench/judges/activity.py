@@ -28,6 +28,9 @@ class Envelope(NamedTuple):
     level: Frames  # in dB below the loud frames
     active: Mask
 
+    def part(self, frames: range) -> "Envelope":
+        return Envelope(self.level[frames.start : frames.stop], self.active[frames.start : frames.stop])
+
 
 def envelope(samples: Samples) -> Envelope:
     peak = float(np.abs(samples).max(initial=0))

@@ -7,6 +7,8 @@ speech must say the target and nothing more, and it must be nearer the target th
 texts that sound the same cannot be checked, and passes.
 """
 
+from msgspec.structs import replace
+
 from sebench.dataset.samples import ContentAnchor
 from sebench.measures.hearing import Reading
 from sebench.measures.measure import Measure
@@ -18,6 +20,8 @@ from sebench.text import edit
 from sebench.text.align import align
 from sebench.text.official import normalise
 
+NARROW_ODDS = 7.0  # natural logs, as the next
+MIN_ODDS_GAIN = 3.0
 MAX_QUOTED_CHARACTERS = 60
 
 
@@ -36,7 +40,7 @@ def corrected(case: Case, anchor: ContentAnchor) -> Verdict:
     wrong = found.wrong_at_sites()
     to_target, to_original = (align(text, heard, language, by_sound=True).errors for text in (target, original))
     if wrong is None and to_target < to_original and (odds is None or odds >= 0):
-        return Verdict(True, "The edit site says the target text.", measures)
+        return _unless_the_source_says_it_too(case, odds, measures)
     if wrong is None or edit.outcome(original, target, heard, language).wrong_at_sites() is None:
         return Verdict(False, "The edit site is no nearer the target than the original text.", measures)
     instead, wanted = found.alignment.heard.written(wrong.heard), found.alignment.expected.written(wrong.expected)
@@ -51,6 +55,18 @@ def official(case: Case, anchor: ContentAnchor) -> Verdict:
     measures["exact_match"] = Measure(heard == normalise(anchor.transcript_target, case.sample.language))
     measures["edit_success_reason"] = Measure(code)
     return Verdict(passed, f"The official search of the text gives {code}.", measures)
+
+
+def _unless_the_source_says_it_too(case: Case, odds: float | None, measures: dict[str, Measure]) -> Verdict:
+    """A recogniser leans towards the more fluent text, so narrow odds must beat the ones it gives the unedited source."""
+    if odds is not None and odds < NARROW_ODDS:
+        before = case.ask(replace(listen_to_output(case), audio=case.source)).edit_odds
+        if before is not None:
+            gain = round(odds - before, 1)
+            measures["edit_odds_gain"] = Measure(gain, low=MIN_ODDS_GAIN)
+            if gain < MIN_ODDS_GAIN:
+                return Verdict(False, "The edit site sounds no more like the target than the source does.", measures)
+    return Verdict(True, "The edit site says the target text.", measures)
 
 
 def _official_rule(edit_type: str, heard: str, old: str, new: str, after: str) -> tuple[bool, str]:

@@ -7,6 +7,7 @@ from sebench.measures.question import Language
 from sebench.text.align import Alignment, Block, Side, align
 
 CONTEXT_UNITS = 3  # a deletion's place is recognised by a word this near it
+SURPLUS_UNITS = 2
 
 
 class Site(NamedTuple):
@@ -33,19 +34,23 @@ class Outcome(NamedTuple):
 
     def wrong_at_sites(self) -> Block | None:
         """The first place at which a site does not say this text."""
-        for block in self.alignment.blocks:
-            if block.errors and any(self._spoils(block, site.units) for site in self.sites):
-                return block
-        return None
+        blocks = self.alignment.blocks
+        lost = len(blocks) == 1  # nothing of the sentence was heard, so there is no site
+        spoilt = (block for block in blocks if block.errors and (lost or any(_spoils(block, one) for one in self.sites)))
+        return next(spoilt, None)
 
-    def _spoils(self, block: Block, site: range) -> bool:
-        if not _touch(site, block.expected):
-            return False
-        if _overlap(site, block.expected) or block.kind == "insert":
-            return True
-        # A neighbour that is only misheard leaves the site as it should be.
-        lost = site.start - block.expected.start, block.expected.stop - site.stop
-        return not site and (block.kind == "delete" or min(lost) > 0 or max(lost) > CONTEXT_UNITS)
+
+def _spoils(block: Block, site: Site) -> bool:
+    if not _touch(site.units, block.expected):
+        return False
+    if _overlap(site.units, block.expected) or block.kind == "insert":
+        return True
+    if site.units:
+        return False
+    # Words should be gone from here. Their neighbours may be misheard, but not missing, nor joined by as much again.
+    reach = max(site.units.start - block.expected.start, block.expected.stop - site.units.stop)
+    surplus = len(block.heard) - len(block.expected)
+    return block.kind == "delete" or reach > CONTEXT_UNITS or surplus >= min(site.other_units, SURPLUS_UNITS)
 
 
 def sounds_the_same(original: str, target: str, language: Language) -> bool:

@@ -1,6 +1,7 @@
 """Set an expected token against what the recogniser would write in its place.
 
-Punctuation, case and the choice among homophones are not speech, so they neither count against a token nor cost a pass.
+Punctuation, case, digits for number words and the choice among homophones are not speech, so they neither count against
+a token nor cost a pass.
 """
 
 from typing import NamedTuple
@@ -32,6 +33,7 @@ def check(logits: Floats, draft: Draft, index: int, speller: Speller, end: int) 
     chances = np.exp(logits[near] - top)
     ranked = np.argsort(-chances, kind="stable")[:CANDIDATES]
     is_punctuation = expected != end and not draft.sounds[index]
+    in_digits = expected == end or is_punctuation or draft.sounds[index].isdigit()
     best, settled, best_word = float(logits[expected]), 1, top - PUNCTUATION_MARGIN + MARGIN
     agreeing = neutral = 0.0
     for token, chance in zip(near[ranked].tolist(), chances[ranked].tolist(), strict=True):
@@ -41,12 +43,18 @@ def check(logits: Floats, draft: Draft, index: int, speller: Speller, end: int) 
             agreeing += chance
             if logit > best:
                 best, settled = logit, 1 if is_punctuation else max(count, 1)
-        elif sound:
+        elif sound and (in_digits or not sound.isdigit()):
             best_word = max(best_word, logit)
         else:
             neutral += chance
     fit = max(np.log(agreeing) if agreeing else -np.inf, best - top) - np.log(max(chances.sum() - neutral, 1e-3))
     return Check(max(best_word - best, 0.0), min(float(fit), 0.0), settled)
+
+
+def own_fit(logits: Floats) -> float:
+    """The log-probability of the likeliest token."""
+    top = logits.max()
+    return -float(np.log(np.exp(logits[logits > top - CANDIDATE_RANGE] - top).sum()))
 
 
 def edit_odds(transcript: Transcript, speller: Speller, expected: Draft, rival: Draft, start: int) -> float | None:
@@ -56,11 +64,14 @@ def edit_odds(transcript: Transcript, speller: Speller, expected: Draft, rival: 
     """
     fork = shared_length(expected.tokens, rival.tokens)
     tail = shared_length(expected.tokens[fork:][::-1], rival.tokens[fork:][::-1])
-    if not start <= fork < start + transcript.max_tokens or expected.tokens == rival.tokens:
+    reach = start + transcript.likely_tokens
+    if not start <= fork < reach or expected.tokens == rival.tokens:
         return None
     end, totals = transcript.network.vocabulary.end, []
-    for draft in (rival, expected):  # in this order, a reading of `expected` goes on from its pass
-        stop = min(len(draft.tokens) - max(tail - WEIGHED_AFTER_EDIT, 0), start + transcript.max_tokens - 1)
+    for draft in (rival, expected):
+        stop = min(len(draft.tokens) - max(tail - WEIGHED_AFTER_EDIT, 0), reach)
+        if draft is expected:  # the reading will most likely need the rest of this pass
+            transcript.run(draft.tokens[start:reach])
         rows = transcript.logits(draft.tokens[start:stop], fork - start)
         index, total = fork, 0.0
         while index <= stop:

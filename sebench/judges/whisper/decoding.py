@@ -6,11 +6,10 @@ reading also keeps one that `checking` accepts, though never in place of the end
 
 from dataclasses import dataclass, field
 
-from sebench.judges.whisper.checking import MARGIN, check
+from sebench.judges.whisper.checking import MARGIN, check, own_fit
 from sebench.judges.whisper.spelling import Draft, Speller
 from sebench.judges.whisper.transcript import Transcript
 
-FIRST_TOKENS_PER_SECOND = 8
 MAX_TOKENS_PER_SECOND = 25  # twice the fastest speech; it ends a checked reading that loops
 RETRY_TOKENS = 16  # drafted after a disagreement, once the place is found again
 GUESS_TOKENS = 4  # drafted while the place is lost; a pass over so few costs little more than over one
@@ -32,7 +31,7 @@ def decode(transcript: Transcript, speller: Speller, draft: Draft, cursor: int, 
     limit = transcript.max_tokens
     if checked:
         limit = min(limit, RETRY_TOKENS + int(MAX_TOKENS_PER_SECOND * seconds))
-    done, place, size, misses = Decoded(cursor), cursor, RETRY_TOKENS + int(FIRST_TOKENS_PER_SECOND * seconds), 0
+    done, place, size, misses = Decoded(cursor), cursor, transcript.likely_tokens, 0
     while (room := limit - len(done.tokens) - 1) >= 0:
         loop = _loop(done.tokens) if misses else []
         offered = (loop or draft.tokens[place : place + size])[:room]
@@ -60,9 +59,12 @@ def decode(transcript: Transcript, speller: Speller, draft: Draft, cursor: int, 
             continue
         if token == end:
             break
+        if checked and not misses and done.cursor == len(draft.tokens) and not speller.sound(token):
+            if not check(rows[kept], draft, done.cursor, speller, end).lag:
+                break  # only a full stop is left to write
         done.tokens.append(token)
         done.lags.append(0.0)
-        done.fits.append(_own_fit(rows[kept]) if checked and speller.sound(token) else 0.0)
+        done.fits.append(own_fit(rows[kept]) if checked and speller.sound(token) else 0.0)
         if (found := _find_place(done, draft, speller)) is not None and not loop:
             done.cursor = place = found
             size, misses = RETRY_TOKENS, 0
@@ -70,11 +72,6 @@ def decode(transcript: Transcript, speller: Speller, draft: Draft, cursor: int, 
             misses += 1
             place, size = _next_word(draft, done.cursor, speller), GUESS_TOKENS * (misses <= MAX_GUESSES)
     return done
-
-
-def _own_fit(logits):
-    import numpy as np
-    return -float(np.log(np.exp(logits - logits.max()).sum()))
 
 
 def _find_place(done: Decoded, draft: Draft, speller: Speller) -> int | None:

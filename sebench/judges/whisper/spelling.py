@@ -14,6 +14,7 @@ MAX_RESPELT_TOKENS = 6  # one token of the recogniser's may stand for this many 
 # Byte-level BPE writes each printable byte as itself, and the others as the characters from 256 up.
 _PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
 _AS_LATIN_1 = {256 + rank: byte for rank, byte in enumerate(sorted(set(range(256)) - set(_PRINTABLE)))}
+_CAPTION_OPENERS = ("(", " (", " ((", "[", " [", "【", "*", " *", "♪", " ♪")
 _UNFINISHED = "\ufffd"
 
 
@@ -39,11 +40,12 @@ class Speller:
     def __init__(self, vocabulary: Vocabulary, language: Language) -> None:
         self.language, self._tokenizer, self._end = language, vocabulary.tokenizer, vocabulary.end
         self._sounds: dict[int, str] = {}
+        self.caption_openers = [ids[0] for opener in _CAPTION_OPENERS if len(ids := self._encode(opener)) == 1]
 
     def draft(self, text: str) -> Draft:
         text = as_dictated(text)
         text = f" {text}" if text and self.language == "en" else text
-        tokens = list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
+        tokens = self._encode(text)
         pieces = self.pieces(tokens)
         whole = [self._sound_of(piece) for piece in pieces]
         sounds = whole.copy()
@@ -67,6 +69,9 @@ class Speller:
             text = _UNFINISHED if token >= self._end else self._tokenizer.decode([token])
             self._sounds[token] = f"<{token}>" if _UNFINISHED in text else self._sound_of(text)
         return self._sounds[token]
+
+    def _encode(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
 
     def _sound_of(self, text: str) -> str:
         letters = filter(str.isalnum, text.lower())

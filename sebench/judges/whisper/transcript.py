@@ -8,6 +8,9 @@ from sebench.judges.whisper.features import Floats
 from sebench.judges.whisper.network import Cache, Memory, Network
 from sebench.measures.question import Language
 
+FAST_TOKENS_PER_SECOND = 8
+SPARE_TOKENS = 16
+
 
 def shared_length(one: Sequence[int], other: Sequence[int]) -> int:
     pairs = enumerate(zip(one, other, strict=False))
@@ -21,6 +24,7 @@ class Transcript:
         self.network, self.memory = network, memory
         self._prompt = network.vocabulary.prompt(language)
         self.max_tokens = network.max_tokens - len(self._prompt)
+        self.likely_tokens = min(SPARE_TOKENS + int(FAST_TOKENS_PER_SECOND * memory.seconds), self.max_tokens - 1)
         self._tokens: list[int] = []
         self._cache: Cache | None = None
         self._hidden: list[Floats] = []
@@ -29,7 +33,7 @@ class Transcript:
     def logits(self, tokens: Sequence[int], first: int) -> Floats:
         """The rows from `first` on, with the tokens that Whisper never writes suppressed."""
         vocabulary = self.network.vocabulary
-        logits = self.network.logits(np.stack(self._hidden[self._run(tokens)][first:]))
+        logits = self.network.logits(np.stack(self._hidden[self.run(tokens)][first:]))
         logits[:, vocabulary.suppressed] = logits[:, vocabulary.end + 1 :] = -np.inf
         if first == 0:
             logits[0, vocabulary.suppressed_first] = -np.inf
@@ -37,15 +41,18 @@ class Transcript:
 
     def attention(self, tokens: Sequence[int]) -> Floats:
         """[alignment heads, rows, frames]."""
-        return np.stack(self._attention[self._run(tokens)], axis=1)
+        return np.stack(self._attention[self.run(tokens)], axis=1)
 
-    def opening(self) -> tuple[Floats, Floats]:
-        """Raw logits for the token after the start, where Whisper says "no speech", and for the first text token."""
-        rows = self._run([]) if not self._tokens else slice(len(self._prompt) - 1, None)
-        start, first = self.network.logits(np.stack([self._hidden[0], self._hidden[rows.start]]))
-        return start, first
+    def opening(self) -> tuple[float, Floats]:
+        """Whisper's chance that there is no speech, and its chances for the first text token with none suppressed."""
+        first_row = self.run([]).start
+        logits = self.network.logits(np.stack([self._hidden[0], self._hidden[first_row]]))
+        chances = np.exp(logits - logits.max(axis=1, keepdims=True))
+        chances /= chances.sum(axis=1, keepdims=True)
+        return float(chances[0, self.network.vocabulary.no_speech]), chances[1]
 
-    def _run(self, text: Sequence[int]) -> slice:
+    def run(self, text: Sequence[int]) -> slice:
+        """Pass what is new of the text through the decoder, and return the place of its rows."""
         tokens = [*self._prompt, *text]
         known = shared_length(tokens, self._tokens)
         if known < len(tokens):

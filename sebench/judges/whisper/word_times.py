@@ -19,15 +19,16 @@ class Spelt(NamedTuple):
     share: tuple[float, float] = (0.0, 1.0)  # of their time, where one token holds several characters
 
 
-def token_starts(attention: Floats, filter_width: int) -> Indices:
-    """The frame at which each row of [heads, rows, frames] begins, on the monotonic path that it attends to most."""
+def token_frames(attention: Floats, filter_width: int) -> tuple[Indices, Indices]:
+    """For each row of [heads, rows, frames], on the likeliest monotonic path: where it starts, and where it peaks."""
     scores = (attention - attention.mean(axis=1, keepdims=True)) / (attention.std(axis=1, keepdims=True) + 1e-12)
     reach = filter_width // 2
     if scores.shape[2] > reach:
         around = sliding_window_view(np.pad(scores, ((0, 0), (0, 0), (reach, reach)), "reflect"), filter_width, axis=2)
         scores = np.sort(around, axis=3)[..., reach]
     rows, frames = best_path(-scores.mean(axis=0))
-    return frames[np.flatnonzero(np.diff(rows, prepend=-1))]
+    firsts, weights = np.flatnonzero(np.diff(rows, prepend=-1)), attention.mean(axis=0)[rows, frames]
+    return frames[firsts], frames[np.lexsort((-weights, rows))[firsts]]
 
 
 def split_words(pieces: list[str], language: Language) -> list[Spelt]:
