@@ -15,6 +15,7 @@ from sebench.errors import JudgeUnavailableError, SebenchError
 from sebench.judges.judge import Lab
 from sebench.measures.question import A, AudioId, Evidence, Question
 from sebench.run import environment
+from sebench.run.workers import serial_blas
 from sebench.store.measurements import Store
 
 LANGUAGE_MODEL = "llm"
@@ -71,7 +72,8 @@ class Measurer:
 
     def _measure(self, question: Question[Any], load_clip: Callable[[AudioId], Clip]) -> msgspec.Struct:
         try:
-            return self._judges.measure(question, _JudgesLab(self, load_clip))
+            with serial_blas:
+                return self._judges.measure(question, _JudgesLab(self, load_clip))
         except (SebenchError, OSError):
             raise
         except Exception as error:  # one odd clip must not cost the other samples their run

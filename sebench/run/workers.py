@@ -2,14 +2,43 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import cache
+from threading import Lock
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from sebench.progress import Progress
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+class _SerialBlas:
+    """BLAS rounds differently on several threads, so it is held to one while any judge works, and then given back."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = _blas().limit(limits=1)
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+serial_blas = _SerialBlas()
 
 
 def map_in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int, progress: Progress, label: str) -> list[R]:
@@ -18,7 +47,7 @@ def map_in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int, progre
         return []
     pool = ThreadPoolExecutor(jobs, thread_name_prefix="sebench")
     try:
-        with threadpool_limits(1), progress.step(label, len(items)) as advance:
+        with progress.step(label, len(items)) as advance:
             futures = [pool.submit(work, item) for item in items]
             for future in as_completed(futures):
                 future.result()
