@@ -34,9 +34,12 @@ def show(
     kind: Annotated[Literal["text", "csv", "json"], Option("--format", case_sensitive=False)] = "text",
 ) -> None:
     """Why samples failed: the words expected and heard, and each measure against its threshold."""
+    from rich.text import Text
+
     from sebench.cli import console
     from sebench.report import saving, search
     from sebench.report.explanation import explain
+    from sebench.report.layout import Paragraph
     from sebench.report.sample_terminal import DEFAULT_LIMIT, print_samples
     from sebench.run.folder import load_run
 
@@ -50,7 +53,7 @@ def show(
     if kind == "text":
         print_samples(console.out, run, explanations, in_full=sample_id is not None)
         if sample_id is None:
-            console.out.print(search.tally(run, rules, found, len(shown), near, bool(cause)))
+            console.out.print(Paragraph(Text(search.tally(run, rules, found, len(shown), near, bool(cause)))))
     else:
         from sebench.report.exports import export_samples
 

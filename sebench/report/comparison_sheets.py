@@ -38,10 +38,13 @@ def published_sheet(comparison: Comparison) -> Sheet:
         details = [part for part in (standing.subset, standing.language) if part not in ("", "both")]
         rows.append(Line([", ".join([short_name(standing.task), *details]), "", "", "", ""], strong=True))
         for name, own in standing.ours.items():
-            figures = map(rate_text, (own.target, own.preservation, own.joint))
+            figures = [
+                _exact(one.rate) if one.rate is not None else rate_text(one)
+                for one in (own.target, own.preservation, own.joint)
+            ]
             rows.append(Line([name, f"sebench, n = {own.joint.total:,}", *figures], indented=True, strong=True))
         for one in standing.figures:
-            figures = map(percent, (one.target, one.preservation, one.joint))
+            figures = [_exact(share) for share in (one.target, one.preservation, one.joint)]
             rows.append(Line([one.system, one.source.replace("; joint from arXiv", ","), *figures], indented=True))
     title = f"Success (%): ours under {OFFICIAL_LABEL}; the rest {PUBLISHED_LABEL}"
     return Sheet(title, ["System", "Source", "Target", "Preserv.", "Joint"], rows, text_columns=2)
@@ -74,6 +77,11 @@ def method_note(comparison: Comparison) -> str:
         f"p is from a paired sign-flip test over sources, Holm-adjusted for {counted(tests, 'test')}; * marks "
         f"{ALPHA} or less. Intervals are not adjusted. Won and Lost count the samples that only B, or only A, passes."
     )
+
+
+def _exact(share: float | None) -> str:
+    """Two decimals, as the figures were published."""
+    return NO_VALUE if share is None else f"{100 * share:.2f}"
 
 
 def _line(contrast: Contrast, figures: list[str]) -> Line:

@@ -2,13 +2,13 @@
 
 from rich.console import Group as Stack
 from rich.console import RenderableType
-from rich.padding import Padding
 from rich.text import Text
 
 from sebench.dataset.selection import short_name
 from sebench.report.causes import reason
 from sebench.report.comparison import Comparison, Flip
 from sebench.report.comparison_sheets import finding, method_note, published_sheet, run_sheets
+from sebench.report.layout import Paragraph
 from sebench.report.terminal import notes_list, sheet_table, signature_lines
 from sebench.report.wording import counted, visible
 
@@ -23,7 +23,7 @@ def comparison_report(comparison: Comparison, flips: int) -> RenderableType:
             parts += _flips(comparison, own, flips) if own and flips else []
     if comparison.published:
         parts += [sheet_table(published_sheet(comparison)), ""]
-    findings = [Text(visible(finding(comparison, name)), "bold") for name in comparison.names[1:]]
+    findings = [Paragraph(Text(visible(finding(comparison, name)), "bold")) for name in comparison.names[1:]]
     notes = notes_list([method_note(comparison), *comparison.notes])
     return Stack(*parts, *findings, *[""] * bool(findings), notes, signature_lines(comparison.signatures))
 
@@ -38,5 +38,5 @@ def _flips(comparison: Comparison, flips: list[Flip], limit: int) -> list[Render
         mark = ("+ ", "green") if gained else ("- ", "red")
         label = f"{short_name(flip.after.task)}/{visible(flip.after.sample_id)}"
         why = ("In A: " if gained else "") + visible(reason(flip.before if gained else flip.after, comparison.rules))
-        parts += [Text.assemble(mark, label, no_wrap=True, overflow="ignore"), Padding(Text(why, "dim"), (0, 0, 0, 4))]
+        parts += [Text.assemble(mark, label, no_wrap=True, overflow="ignore"), Paragraph(Text(why, "dim"), "    ")]
     return [*parts, ""]

@@ -89,7 +89,8 @@ def _disagreement(sample: SampleResult, other: Rules) -> str:
     if not rules_differ(sample):
         return ""
     outcome = {True: "passes", False: "fails", None: "is left out"}[verdicts(sample, other).joint]
-    return f"Under {RULES_LABELS[other]}, it {outcome}. {reason(sample, other)}"
+    why = f" {reason(sample, other)}" if sample.output_hash else ""
+    return f"Under {RULES_LABELS[other]}, it {outcome}.{why}"
 
 
 def _written(value: Any) -> str:

@@ -4,6 +4,8 @@ from sebench.dataset.selection import short_name
 from sebench.report.wording import counted, listed
 from sebench.run.records import Run, SampleResult
 
+PAPER_LANGUAGE_MODEL = "gemini-2.5-pro"
+
 
 def run_notes(run: Run) -> list[str]:
     """Facts about the results, fit to be published with them: they hold no path and no advice."""
@@ -11,11 +13,12 @@ def run_notes(run: Run) -> list[str]:
     return [note for note in notes if note]
 
 
-def usage_note(run: Run) -> str:
-    """What the language-model judge did; empty if it did nothing."""
-    usage = {name.replace("_", " "): value for name, value in run.info.language_model.items() if value}
-    counts = [f"{value:,} {name}" for name, value in usage.items() if type(value) is int]
-    return f"Language-model judge: {', '.join(counts)}." if counts else ""
+def terminal_notes(run: Run, name_judges: bool) -> list[str]:
+    """To go beside the run's own notes, which already say what is missing and what the language model cost."""
+    judges = _substitutes(run)
+    if judges and not name_judges:
+        judges = f"Judges that differ from the paper's: {', '.join(_substituted(run))}. `sebench report` names them."
+    return [note for note in (_unscored(run), _not_attempted(run), _same_sound(run), judges) if note]
 
 
 def _absent(run: Run) -> str:
@@ -55,9 +58,14 @@ def _sounds_the_same(sample: SampleResult) -> bool:
 
 
 def _substitutes(run: Run) -> str:
-    judges = run.summary.setup.judges
-    parts = [
-        f"{role} is {judges[role].rpartition('@')[0] or judges[role]}, not {paper}" if role in judges else role
-        for role, paper in run.info.differs_from_paper.items()
-    ]
-    return f"Judges that differ from the paper's: {'; '.join(parts)}." if parts else ""
+    phrases = _substituted(run).values()
+    return f"Judges that differ from the paper's: {'; '.join(phrases)}." if phrases else ""
+
+
+def _substituted(run: Run) -> dict[str, str]:
+    """By role, a phrase that names our judge and the paper's."""
+    phrases = dict(run.info.differs_from_paper)
+    model = run.summary.setup.judges.get("llm", "").rpartition("@")[0]
+    if model and PAPER_LANGUAGE_MODEL not in model:
+        phrases.setdefault("llm", f"{model} in place of {PAPER_LANGUAGE_MODEL}")
+    return phrases

@@ -20,12 +20,33 @@ _ROW_FIELDS: dict[Task, tuple[str, ...]] = {
     "acoustic_editing": ("subtask", "degradation_type", "env_type", "env_subtype", "rt60_reference"),
     "compositional_editing": ("difficulty", "combo_type", "base_component", "base_sample_id"),
 }
+_MEASURED = {  # by kind of edit; null where a run has no such figure, so that a script still finds the key
+    "content_editing": ("exact_match", "edit_success_reason"),
+    "speaker_editing": ("speaker_similarity",),
+    "emotion_editing": ("predicted_emotion",),
+    "style_editing": (
+        *("dominant_style", "target_style_score", "target_style_success", "style_scores"),
+        *("judge_confidence", "judge_rationale"),
+    ),
+    "paralinguistic_editing": ("predicted_score",),
+    "stress": (
+        *("rpg", "word_details"),
+        *(f"{side}_timestamp_{part}" for side in ("input", "output") for part in ("backend", "text", "token_count")),
+    ),
+    "enhancement": (
+        "evaluation_protocol",
+        *(form.format(name) for name in ("pesq", "stoi") for form in ("{}", "source_{}", "{}_gain")),
+    ),
+    "reverb": ("rt60_measured",),
+}
 
 
 def detail_row(sample: SampleResult, entry: DatasetEntry, files: SampleFiles | None) -> Row:
     fields, official = (entry.row.get("anchor") or {}) | entry.row, sample.official
     row = {"sample_id": sample.sample_id, "source_dataset": fields.get("source_dataset"), "language": sample.language}
     row |= {name: fields.get(name) for name in _ROW_FIELDS[sample.task]} | dict.fromkeys(_DIAGNOSTICS)
+    for kind in (sample.task, *(fields.get(name) for name in ("prosody_type", "subtask", "env_type"))):
+        row |= dict.fromkeys(_MEASURED.get(str(kind), ()))
     files = files or SampleFiles(fields["audio_path"])
     if sample.task == "compositional_editing":
         row |= _compositional(sample, fields) | {"output_wav": files.output}
@@ -77,13 +98,23 @@ def _task_keys(sample: SampleResult, fields: Row, files: SampleFiles) -> Row:
         case "paralinguistic_editing":
             return {"correct": target, "target_event": fields.get("event")}
         case "prosody_editing":
-            return paths
+            return paths | _prosody_keys(sample.measures)
     row = paths | {"target_reference_wav": fields.get("target_reference_path")}
     if rt60 := sample.measures.get("rt60_measured"):
         low, high = fields["rt60_target_range"]
         row |= {"rt60_target_min": low, "rt60_target_max": high}
         row |= {"rt60_tolerated_min": rt60.low, "rt60_tolerated_max": rt60.high}
     return row
+
+
+def _prosody_keys(measures: dict[str, Measure]) -> Row:
+    for name, unchanged in (("duration_ratio", 1), ("shift_semitone", 0)):
+        if gate := measures.get(name):
+            change = round(gate.value - unchanged, 4)
+            row = {"metric_type": name, "threshold": gate.high if gate.low is None else gate.low}
+            row["direction_correct"] = change < 0 if gate.low is None else change > 0
+            return row | ({"change_ratio": change} if unchanged else {})
+    return {"metric_type": "rpg" if "rpg" in measures else None}
 
 
 def _compositional(sample: SampleResult, fields: Row) -> Row:

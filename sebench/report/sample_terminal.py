@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 from rich.cells import cell_len
 from rich.console import Console
+from rich.console import Group as Stack
 from rich.text import Text
 
 from sebench.dataset.selection import short_name
 from sebench.report.causes import CAUSE_LABELS, other_rules, verdicts
 from sebench.report.explanation import Check, Explanation
+from sebench.report.layout import Paragraph
 from sebench.report.wording import visible
 from sebench.run.records import VERDICT_NAMES, Run
 
@@ -22,16 +24,11 @@ Field = tuple[str, Text]
 def print_samples(console: Console, run: Run, explanations: Iterable[Explanation], in_full: bool) -> None:
     """A list shows the measures that decide; `in_full` adds the others, and the audio's paths."""
     for one in explanations:
-        lines = _heading(one)
-        for label, text in _fields(one, in_full):
-            wrapped = text.wrap(console, max(console.width - _LABEL_WIDTH, _LABEL_WIDTH), overflow="fold")
-            for number, line in enumerate(wrapped):
-                line.rstrip()
-                lines.append(_labelled("" if number else label, line))
-        if in_full and (files := run.info.files.get(one.sample.key)):
-            paths = {"Source": files.source, "Reference": files.reference, "Output": files.output}
-            lines += [_labelled(label, Text(visible(path))) for label, path in paths.items() if path]
-        console.print(Text("\n").join(lines), soft_wrap=True, end="\n" if in_full else "\n\n")
+        fields = [Paragraph(text, _label(label)) for label, text in _fields(one, in_full)]
+        files = run.info.files.get(one.sample.key) if in_full else None
+        paths = {"Source": files.source, "Reference": files.reference, "Output": files.output} if files else {}
+        whole = [_unbroken((_label(label), "dim"), visible(path)) for label, path in paths.items() if path]
+        console.print(Stack(*_heading(one), *fields, *whole, *[""] * (not in_full)), crop=False)
 
 
 def diff_text(one: Explanation) -> Text:
@@ -50,7 +47,7 @@ def diff_text(one: Explanation) -> Text:
 def _heading(one: Explanation) -> list[Text]:
     sample, own = one.sample, verdicts(one.sample, one.rules)
     mark, colour = _MARKS[own.joint]
-    title = Text.assemble((f"{mark} ", f"bold {colour}"), (visible(sample.sample_id), "bold"))
+    title = _unbroken((f"{mark} ", f"bold {colour}"), (visible(sample.sample_id), "bold"))
     outcome = Text.assemble(f"  {short_name(sample.task)} · {sample.language} · ")
     outcome.append(CAUSE_LABELS[one.cause] if one.cause else "passed", colour)
     return [title, outcome]
@@ -108,5 +105,10 @@ def _checks(label: str, checks: list[Check]) -> list[Field]:
     return fields
 
 
-def _labelled(label: str, text: Text) -> Text:
-    return Text.assemble((f"  {label}".ljust(_LABEL_WIDTH - 1) + " ", "dim"), text)
+def _label(label: str) -> str:
+    return f"  {label}".ljust(_LABEL_WIDTH)
+
+
+def _unbroken(*parts: str | tuple[str, str]) -> Text:
+    """An id or a path stays on one line, to be copied."""
+    return Text.assemble(*parts, no_wrap=True, overflow="ignore")

@@ -57,6 +57,7 @@ def shortfall(sample: SampleResult, rules: Rules) -> float:
     """
     own = verdicts(sample, rules)
     missed = [c for c in checks(sample) if c.met is False and c.measure.rules in ("both", rules)]
+    missed = [check for check in missed if check.name != "rpg"]  # a share of words, which repeats each word's gain
     failed = {p.component_type for p in sample.components if (p.official if rules == "official" else p.target) is False}
     if own.target is False and not sample.components:
         failed.add("")

@@ -24,6 +24,7 @@ class Sheet:
     columns: list[str]  # a heading may break at "\n"
     rows: list[Line]
     text_columns: int = 1  # the others hold figures
+    over_last_columns: tuple[str, ...] = ()  # lines above the headings, flush right; only the terminal has them
 
 
 def rates_sheet(table: Breakdown) -> Sheet:
@@ -34,7 +35,7 @@ def rates_sheet(table: Breakdown) -> Sheet:
         rates = group.rates
         figures = [f"{rates.joint.total:,}", *map(rate_text, (rates.target, rates.preservation, rates.joint))]
         figures += [interval_text(rates.joint), *[rate_text(rates.component) if rates.component else ""] * components]
-        rows.append(_line(group, [*figures, rate_text(group.other_joint), f"{group.differ:,}"]))
+        rows.append(group_line(group, [*figures, rate_text(group.other_joint), f"{group.differ:,}"]))
     if mean := table.mean:
         figures = ["", "", "", percent(mean.joint), "", *[""] * components, percent(mean.other_joint), ""]
         rows.append(Line([f"mean of {len(mean.tasks)}", *figures], ruled=True))
@@ -52,7 +53,7 @@ def failure_sheet(table: Breakdown) -> Sheet:
             counts += [group.causes["missing"] + group.causes["unreadable"], group.causes["unscored"]]
             counts += [group.causes["dropped"]] if table.rules == "official" else []
             failures += sum(counts)
-            rows.append(_line(group, [f"{count:,}" for count in (group.rates.joint.passed, *counts)]))
+            rows.append(group_line(group, [f"{count:,}" for count in (group.rates.joint.passed, *counts)]))
     columns = ["Task", "Passed", "Edit\nmissed", "Words\ndamaged", "Both", "No usable\noutput", "Unscored"]
     columns += ["Left out"] if table.rules == "official" else []
     return Sheet(f"Samples by outcome, under {RULES_LABELS[table.rules]}", columns, rows if failures else [])
@@ -91,5 +92,5 @@ def _sole_language(table: Breakdown) -> str:
     return _LANGUAGE_NAMES[languages.pop()] if len(languages) == 1 else ""
 
 
-def _line(group: Group, figures: list[str]) -> Line:
+def group_line(group: Group, figures: list[str]) -> Line:
     return Line([group.label or short_name(group.task), *figures], indented=bool(group.values))

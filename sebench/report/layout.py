@@ -1,0 +1,91 @@
+"""Columns and hanging paragraphs for the terminal.
+
+Rich's own tables cut figures short in a narrow window, pad lines with spaces, and take seconds over a few thousand rows.
+Print these with `crop=False`.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+
+from sebench.report.sheets import Sheet
+from sebench.report.wording import visible
+
+GAP = 2
+LEAST_WRAPPED_WIDTH = 14
+_DIM, _BOLD = Style(dim=True), Style(bold=True)
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Wrapped under itself on a terminal, and left as one line in a pipe, where it may be searched."""
+
+    text: Text
+    lead: str = ""
+    lead_style: str = "dim"
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+        room = max(options.max_width - cell_len(self.lead), LEAST_WRAPPED_WIDTH)
+        lines = self.text.wrap(console, room, overflow="fold") if options.is_terminal else self.text.split()
+        for number, line in enumerate(lines):
+            line.rstrip()
+            yield Segment(" " * cell_len(self.lead)) if number else Segment(self.lead, Style.parse(self.lead_style))
+            yield from Segment.apply_style(line.render(console), console.get_style(line.style))
+            yield Segment.line()
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A sheet's table. Only the first column wraps, and no figure is ever cut."""
+
+    sheet: Sheet
+    styles: Sequence[Sequence[str]] = ()  # of each cell
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+        sheet = self.sheet
+        headings = [list(map(visible, heading.split("\n"))) for heading in sheet.columns]
+        depth = max(map(len, headings))
+        head = list(zip(*([""] * (depth - len(lines)) + lines for lines in headings), strict=True))
+        body = [["  " * row.indented + visible(row.cells[0]), *map(visible, row.cells[1:])] for row in sheet.rows]
+        widths = [max(map(cell_len, column)) for column in zip(*head, *body, strict=True)]
+        figures = sum(widths[1:]) + GAP * len(widths[1:])
+        if options.is_terminal:
+            widths[0] = min(widths[0], max(options.max_width - figures, LEAST_WRAPPED_WIDTH))
+        rule = Segment(("-" if options.ascii_only else "─") * (widths[0] + figures), _DIM), Segment.line()
+        for text in sheet.over_last_columns:
+            yield from (Segment(text.rjust(widths[0] + figures), _DIM), Segment.line())
+        for heading_cells in head:
+            yield from self._line(heading_cells, widths, [_BOLD] * len(widths))
+        yield from rule
+        for number, (row, cells) in enumerate(zip(sheet.rows, body, strict=True)):
+            yield from rule * row.ruled
+            names = self.styles[number] if self.styles else ["bold" * row.strong] * len(cells)
+            styles = [Style.parse(name) for name in names]
+            first, *rest = _wrapped(console, cells[0], widths[0], "  " * row.indented)
+            yield from self._line([first, *cells[1:]], widths, styles)
+            for more in rest:
+                yield from self._line([more], widths, styles)
+
+    def _line(self, cells: Sequence[str], widths: Sequence[int], styles: Sequence[Style]) -> Iterator[Segment]:
+        owed = 0  # spaces are written only before text, so that no line ends in them
+        for number, cell in enumerate(cells):
+            text = cell.rstrip()
+            before = 0 if number < self.sheet.text_columns else widths[number] - cell_len(cell)
+            if text:
+                yield Segment(" " * (owed + before) + text, styles[number])
+                owed = widths[number] - before - cell_len(text) + GAP
+            else:
+                owed += widths[number] + GAP
+        yield Segment.line()
+
+
+def _wrapped(console: Console, label: str, width: int, indent: str) -> list[str]:
+    if cell_len(label) <= width:
+        return [label]
+    lines = Text(label.strip()).wrap(console, width - len(indent), overflow="fold")
+    return [indent + line.plain.rstrip() for line in lines]
