@@ -204,3 +204,11 @@ def test_asking_again_uses_the_runs_model_and_stores_nothing(server):
 def test_asking_a_local_judge_again_needs_its_address(server):
     with pytest.raises(SebenchError, match="--judge-url"):
         consultation(live=True).ask_again([judgment(by="omni,server=abc@p").evidence()], load_clip)
+
+
+def test_a_bad_proxy_address_stops_only_the_calls(server, monkeypatch):
+    consult(questions(1), live=True)
+    monkeypatch.setenv("GEMINI_BASE_URL", server.url.removeprefix("http://"))
+    session, evidence = consult(questions(2), live=True)
+    assert (len(evidence), len(server.requests)) == (1, 1)
+    assert "GEMINI_BASE_URL must be an address" in notes(session)

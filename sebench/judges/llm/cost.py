@@ -50,5 +50,5 @@ class Plan:
         if self.cost:
             cost = "Estimated cost: ${:,.2f} to ${:,.2f}.".format(*self.cost)
         calls = f"{self.calls:,} {'call' if self.calls == 1 else 'calls'} to {self.model}"
-        upload = f"uploading {self.audio_seconds / 60:,.1f} min of audio to {self.host}"
+        upload = f"uploading {self.audio_seconds / 60:,.1f} min of audio to {self.host or 'its server'}"
         return f"{held} The rest take {calls}, {upload}. {cost}"

@@ -23,6 +23,7 @@ class Endpoint:
     timeout: float
     ask_not_to_store: bool
     key: str = field(repr=False)
+    fault: str = ""  # what is wrong with an address in the environment; a run that makes no call does not care
 
     @property
     def host(self) -> str:
@@ -49,6 +50,8 @@ class Endpoint:
 
     def obstacle(self) -> str | None:
         """Why no call can be made, as a clause."""
+        if self.fault:
+            return self.fault
         if self.is_google and "gemini" not in self.model.lower():
             return f"{self.model} is not a Gemini model, so it needs --judge-url"
         if self.gemini and not self.key:
@@ -59,14 +62,17 @@ class Endpoint:
 
 
 def find_endpoint(model: str | None, url: str | None, settings: Settings) -> Endpoint:
-    gemini = not url
+    gemini, fault = not url, ""
     if url:
         base = _checked(url, "--judge-url").removesuffix("/chat/completions")
         base = base if urlsplit(base).path else f"{base}/v1"
     else:
         # Whoever set the SDK's own variable has a key that is meant for that proxy, and not for Google.
         variable = "GEMINI_BASE_URL" if os.environ.get("GEMINI_BASE_URL") else "GOOGLE_GEMINI_BASE_URL"
-        base = _checked(os.environ.get(variable) or GOOGLE, variable).removesuffix("/v1beta").removesuffix("/v1")
+        try:
+            base = _checked(os.environ.get(variable) or GOOGLE, variable).removesuffix("/v1beta").removesuffix("/v1")
+        except SebenchError as error:
+            base, fault = "", str(error).removesuffix(".")
     return Endpoint(
         gemini,
         base,
@@ -74,6 +80,7 @@ def find_endpoint(model: str | None, url: str | None, settings: Settings) -> End
         settings.timeout or (GEMINI_TIMEOUT_SECONDS if gemini else OWN_SERVER_TIMEOUT_SECONDS),
         settings.ask_not_to_store,
         os.environ.get(_key_variable(gemini), "").strip(),
+        fault,
     )
 
 
@@ -92,5 +99,5 @@ def _checked(url: str, name: str) -> str:
         raise SebenchError(f"{name} must be an address such as http://localhost:8080/v1.")
     if "@" in address.netloc or address.query or address.fragment:
         variable = _key_variable(name != "--judge-url")
-        raise SebenchError(f"{name} cannot hold a password or a query. Put the key in {variable}.")
+        raise SebenchError(f"{name} cannot hold a password or a query; the key belongs in {variable}.")
     return address.geturl().rstrip("/")
