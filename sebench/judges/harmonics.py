@@ -24,7 +24,8 @@ STEPS = 8  # candidate pitches in a semitone
 LOWEST_HZ, CANDIDATES = 55, 44 * STEPS
 TRACK_REACH = 1 * STEPS  # around the source's track
 SHIFT_REACH = 20 * STEPS  # for the whole clip
-FRAME_REACH = 6 * STEPS  # around the whole clip's shift, so that no frame can slip an octave
+FRAME_REACH = 14 * STEPS  # around the whole clip's shift, which one accent may leave far behind
+OCTAVE_COST = 0.2  # of salience, for straying an octave from it
 LEAST_SALIENCE = 0.3  # noise and whispers seldom reach it
 
 LEAST_FRAMES, LEAST_SHARE = 5, 0.25  # of the source's voiced frames, that must be voiced in the output
@@ -93,7 +94,8 @@ def _around(salience: Frames, centres: warp.Times, reach: int) -> Frames:
 def _peaks(salience: Frames, centres: warp.Times, reach: int) -> tuple[warp.Times, warp.Mask]:
     """The best pitch near each centre, placed between candidates by a parabola, and whether it is a voice."""
     near = _around(salience, centres, reach + 1)
-    best = near[:, 1:-1].argmax(axis=1)
+    strays = OCTAVE_COST * (np.arange(-reach, reach + 1) / (12 * STEPS)) ** 2
+    best = (near[:, 1:-1] - strays).argmax(axis=1)
     left, top, right = np.take_along_axis(near, best[:, None] + np.arange(3), axis=1).T
     nudge = np.clip((right - left) / (2 * np.maximum(2 * top - left - right, 1e-9)), -0.5, 0.5)
     return np.rint(centres) + best - reach + nudge, top > LEAST_SALIENCE

@@ -56,11 +56,16 @@ def _frame_table(alignment: warp.Alignment, shifts: Frames, matched: warp.Mask) 
     edges = alignment.to_output((np.arange(len(shifts) + 1) - 0.5) * warp.FRAME_SECONDS) / warp.FRAME_SECONDS
     dwell = np.diff(edges) + EPSILON
     dwell = np.minimum(dwell, LONGEST_DWELL * dwell[matched].mean())
-    before, after = (np.sqrt(power.sum(axis=1)) + EPSILON for power in (alignment.source_bands, alignment.output_bands))
+    before, after = _amplitude(alignment.source_bands), _amplitude(alignment.output_bands)
     after = np.bincount(alignment.source_frames, after[alignment.output_frames]) / np.bincount(alignment.source_frames)
     voiced = ~np.isnan(shifts)
     octaves = np.where(voiced, shifts - np.median(shifts[voiced]), 0) / 12 if voiced.any() else np.zeros(len(shifts))
     return np.stack([before, after, voiced, octaves, dwell], axis=1, dtype=np.float32)
+
+
+def _amplitude(power: Frames) -> Frames:
+    """Smoothed, so that it matters little where the frames happen to fall."""
+    return np.sqrt(np.maximum(moving_mean(power.sum(axis=1), 1), EPSILON))
 
 
 def _changes(means: Frames) -> Frames:

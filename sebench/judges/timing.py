@@ -18,10 +18,11 @@ from sebench.measures.timing import CompareTiming, Timing
 ONSET_REACH = 3  # frames to either side that an onset must top
 ONSET_FLOOR = 1e-4
 LEAST_ONSETS = 3
-LEAST_JUMP = 2.5  # frames; the alignment itself errs by less
+LEAST_JUMP = 2  # frames; the alignment itself errs by less
 JUMP_SPREADS = 5  # times the median jump, so that re-spoken timing is not taken for changed words
 REFITS = 3
 LEAST_PAUSES = 2
+STRETCHES_BESIDE_PAUSE = 2  # with fewer, it is the silence between the speech and a click or a breath
 
 
 class TimingJudge:
@@ -39,16 +40,30 @@ def speech_ratio(alignment: warp.Alignment) -> float | None:
     if len(before) < LEAST_ONSETS:
         return None
     after = alignment.to_output(before * warp.FRAME_SECONDS) / warp.FRAME_SECONDS
-    took, takes = np.diff(before), np.diff(after)
-    ratio = float(np.median((after[2:] - after[:-2]) / (before[2:] - before[:-2])))
+    took, ratio = np.diff(before), float(np.median((after[2:] - after[:-2]) / (before[2:] - before[:-2])))
+    tolerance = max(LEAST_JUMP * max(ratio, 1), JUMP_SPREADS * float(np.median(np.abs(_jumps(before, after, ratio)))))
     for _ in range(REFITS):
-        jumps = np.abs(takes - ratio * took)
-        steady = jumps <= max(LEAST_JUMP * max(ratio, 1), JUMP_SPREADS * float(np.median(jumps)))
-        ratio = float(takes[steady].sum() / took[steady].sum())
-    speech_jumps = np.abs(_spoken(alignment.output_bands, after) - ratio * _spoken(alignment.source_bands, before))
-    pauses = ~steady & (speech_jumps < jumps / 2)
-    counted = steady | pauses if pauses.sum() >= LEAST_PAUSES else steady
-    return float(takes[counted].sum() / took[counted].sum()) or None
+        jumps = _lasting_jumps(before, after, ratio)
+        steady = np.abs(jumps) <= tolerance
+        ratio += float(jumps[steady].sum() / max(took[steady].sum(), 1))
+    jumps = _lasting_jumps(before, after, ratio)
+    speech_jumps = _jumps(_spoken(alignment.source_bands, before), _spoken(alignment.output_bands, after), ratio)
+    inner = np.minimum(np.cumsum(steady), np.cumsum(steady[::-1])[::-1]) >= STRETCHES_BESIDE_PAUSE
+    pauses = ~steady & inner & (np.abs(speech_jumps) < np.abs(jumps) / 2)
+    if pauses.sum() >= LEAST_PAUSES:
+        ratio += float(jumps[steady | pauses].sum() / took[steady | pauses].sum())
+    return ratio if ratio > 0 else None
+
+
+def _jumps(before: Indices | warp.Times, after: warp.Times, ratio: float) -> warp.Times:
+    """The frames that each stretch between onsets takes beyond what the ratio predicts."""
+    return np.diff(after - ratio * before)
+
+
+def _lasting_jumps(before: Indices, after: warp.Times, ratio: float) -> warp.Times:
+    """As `_jumps`, but an onset that was merely misplaced gives way to its neighbours."""
+    lags = np.pad(after - ratio * before, 1, "edge")
+    return np.diff(np.median(sliding_window_view(lags, 3), axis=1))
 
 
 def _onsets(power: Frames, speech: warp.Mask) -> Indices:
@@ -59,5 +74,5 @@ def _onsets(power: Frames, speech: warp.Mask) -> Indices:
 
 
 def _spoken(power: Frames, marks: Indices | warp.Times) -> warp.Times:
-    """How many speech frames lie between each mark and the next."""
-    return np.diff(np.interp(marks, np.arange(len(power)), np.cumsum(warp.speech_frames(power))))
+    """How many speech frames lie before each mark."""
+    return np.asarray(np.interp(marks, np.arange(len(power)), np.cumsum(warp.speech_frames(power))))

@@ -33,6 +33,7 @@ MOVEMENT_WEIGHT = 1.5
 
 CHANCE_SIMILARITY = 0.2  # all less costs the same, so that the path skips added speech rather than smear over it
 STEP_PENALTY = 0.1
+EDGE = 2  # frames
 MAX_CELLS = 1500**2  # of one cost matrix; longer pairs are aligned coarsely, then piece by piece
 PIECE_FRAMES = 500
 
@@ -88,9 +89,13 @@ def speech_frames(power: Frames) -> Mask:
 def align(source: Samples, output: Samples) -> Alignment:
     """Align two 16 kHz clips of any length, silent ones too."""
     powers = bands(source), bands(output)
-    before, after = _features(*powers)
+    # With silence at both ends, a tightly trimmed clip has something for the other's padding to match.
+    before, after = _features(*(np.pad(power, ((EDGE, EDGE), (0, 0))) for power in powers))
     rows, columns = _path(before, after)
-    return Alignment(rows, columns, np.einsum("ij,ij->i", before[rows], after[columns]), *powers)
+    similarity = np.einsum("ij,ij->i", before[rows], after[columns])
+    rows, columns = (rows - EDGE).clip(0, len(powers[0]) - 1), (columns - EDGE).clip(0, len(powers[1]) - 1)
+    moved = np.diff(rows + columns, prepend=-1) > 0
+    return Alignment(rows[moved], columns[moved], similarity[moved], *powers)
 
 
 def _follow(seconds: npt.ArrayLike, known: Indices, wanted: Indices) -> Times:

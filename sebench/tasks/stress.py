@@ -20,7 +20,7 @@ from sebench.tasks.case import Case, Verdict
 from sebench.tasks.hearing import listen_to_output, listen_to_source
 from sebench.text.locate import occurrences
 
-LEAST_GAIN = 0.08
+LEAST_GAIN = 0.06  # 1 dB louder, or 2.4 semitones higher, or 35% longer
 SHARE_OF_RIVAL = 2 / 3  # re-spoken words all change a little, so the stressed one need not have changed the most
 OFFICIAL_LATEST_SECONDS = 100  # the official code reads any greater time as milliseconds, and any other as seconds
 
