@@ -17,8 +17,9 @@ from sebench.files import digest, write_whole
 from sebench.judges.whisper.shape import read_shape
 from sebench.progress import Progress
 
-REVISION = 2  # of the graphs: raise it with any change to what `architecture` writes
-FILES = ("encoder.onnx", "decoder.onnx", "projection.onnx", "probe.onnx", "weights.bin")
+REVISION = 3  # of the graphs: raise it with any change to what `convert` writes
+STEP_DONE = "done"
+STEPS_BESIDE_LAYERS = 6
 MANIFEST = "manifest.json"
 
 
@@ -29,7 +30,7 @@ class Stamp(msgspec.Struct, frozen=True):
 
 
 def built_graphs(model: Model, weights: str, progress: Progress) -> Path:
-    """The folder that holds FILES for this model, with "int8" or "fp32" weights."""
+    """The folder that holds this model's graphs, with "int8" or "fp32" weights."""
     folder = folders.built() / f"whisper-{digest(model.digest)[:16]}-{weights}-r{REVISION}"
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -52,22 +53,22 @@ def _build(model: Model, weights: str, folder: Path, progress: Progress) -> None
         shutil.rmtree(abandoned, ignore_errors=True)
     # A new name each time: the converter of a killed run may still be writing to its own folder.
     partial = Path(tempfile.mkdtemp(".partial", f"{folder.name}.", folder.parent))
-    command = [sys.executable, "-P", "-m", f"{__package__}.architecture", str(model.folder), str(partial), weights]
+    command = [sys.executable, "-P", "-m", f"{__package__}.convert", str(model.folder), str(partial), weights]
     try:
         with (
-            progress.step(f"Building {model.name} (once)", shape.encoder_layers + shape.decoder_layers) as advance,
+            progress.step(f"Building {model.name} (once)", shape.encoder_layers + STEPS_BESIDE_LAYERS) as advance,
             subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as converter,
         ):
             last_line = ""
             for line in converter.stdout or ():
                 last_line = line.strip()
-                advance(int(line.startswith(("encoder.", "decoder."))))
+                advance(int(last_line == STEP_DONE))
         if converter.returncode:
             cause = last_line if converter.returncode == 1 else "the converter was stopped, perhaps for lack of memory"
             raise JudgeUnavailableError(
                 f"Cannot build {model.folder / 'model.safetensors'} in {folder.parent}: {cause}."
             )
-        write_whole(partial / MANIFEST, msgspec.json.encode({name: _stamp(partial / name) for name in FILES}))
+        write_whole(partial / MANIFEST, msgspec.json.encode({path.name: _stamp(path) for path in partial.iterdir()}))
         partial.rename(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
@@ -79,9 +80,9 @@ def _damaged_file(folder: Path) -> Path | None:
         stamps = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=dict[str, Stamp])
     except (FileNotFoundError, msgspec.DecodeError):
         return folder / MANIFEST
-    for name in FILES:
-        path, stamp = folder / name, stamps.get(name)
-        if stamp is None or not path.is_file():
+    for name, stamp in stamps.items():
+        path = folder / name
+        if not path.is_file():
             return path
         status = path.stat()
         if (status.st_size, status.st_mtime_ns) != (stamp.size, stamp.modified_ns) and _stamp(

@@ -10,10 +10,10 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 Array = npt.NDArray[Any]
-Operand = str | Array
+Operand = str | Array | None
 
 CONTRIB = "com.microsoft"
-CONTRIB_OPERATORS = {"DynamicQuantizeMatMul", "MatMulIntegerToFloat", "MultiHeadAttention", "FastGelu", "QuickGelu"}
+CONTRIB_OPERATORS = {"FusedMatMul", "MatMulIntegerToFloat"}
 INLINE_BYTES = 1024  # shapes and scalars must be inline for shape inference to read them
 PAGE_BYTES = 65536  # onnxruntime maps weights from the file only at offsets that every system can map
 
@@ -50,8 +50,10 @@ class Graph:
         return name
 
     def several(self, count: int, operator: str, *operands: Operand, **attributes: Any) -> list[str]:
-        """Add a node with `count` results. An array operand becomes a constant, and "" skips an optional one."""
-        inputs = [operand if isinstance(operand, str) else self.constant(operand) for operand in operands]
+        """Add a node with `count` results. An array operand becomes a constant, and None skips an optional one."""
+        inputs = [self.constant(operand) if isinstance(operand, np.ndarray) else operand or "" for operand in operands]
+        while not inputs[-1]:  # onnxruntime's kernels take a blank last operand for a real one
+            inputs.pop()
         name = f"{operator}{len(self._nodes)}"
         results = [f"{name}.{index}" for index in range(count)]
         domain = CONTRIB if operator in CONTRIB_OPERATORS else ""

@@ -1,7 +1,7 @@
-"""Whisper's layers as ONNX nodes, in int8 or fp32."""
+"""Whisper's layers as ONNX nodes, in int8 or fp32. Activations are [positions, channels]."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,12 @@ from onnx import TensorProto
 
 from sebench.judges.whisper.graph import Array, Graph, integers
 
+NORM_EPSILON = 1e-5
+
 
 class Affine(NamedTuple):
     weight: Array  # [outputs, inputs]
-    bias: Array
+    bias: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -20,46 +22,68 @@ class Layers:
     graph: Graph
     tensor: Callable[[str], Array]
     int8: bool
-    by_row: bool = False  # give each row its own int8 scale, so that no token's result depends on another's
+    by_row: bool = False  # give each row its own int8 scale, so that no row's result depends on another's
 
     def affine(self, name: str) -> Affine:
-        weight = self.tensor(f"{name}.weight")
         # A key's bias would shift all of a query's logits alike, so Whisper has none.
-        bias = np.zeros(len(weight), np.float32) if name.endswith("k_proj") else self.tensor(f"{name}.bias")
-        return Affine(weight, bias)
+        return Affine(self.tensor(f"{name}.weight"), None if name.endswith("k_proj") else self.tensor(f"{name}.bias"))
 
     def norm(self, x: str, name: str) -> str:
-        return self.graph("LayerNormalization", x, *self.affine(name), epsilon=1e-5)
+        return self.graph("LayerNormalization", x, *self.affine(name), epsilon=NORM_EPSILON)
 
     def project(self, x: str, *affines: Affine) -> list[str]:
         """Several products of one input, which is quantised once."""
         g = self.graph
-        if not self.int8:
-            return [g("Add", g("MatMul", x, weight.T), bias) for weight, bias in affines]
-        if not self.by_row:
+        if self.int8 and not self.by_row:
             levels, step, zero = g.several(3, "DynamicQuantizeLinear", x)
             return [
-                g("MatMulIntegerToFloat", levels, weight, step, steps, zero, "", bias)
+                g("MatMulIntegerToFloat", levels, weight, step, steps, zero, None, bias)
                 for (weight, steps), bias in ((_quantised(weight), bias) for weight, bias in affines)
             ]
-        peak = g("Max", g("ReduceMax", g("Abs", x), integers(-1)), np.array(1e-12, np.float32))
-        unit, middle = np.array(1 / 127, np.float32), np.array(128, np.uint8)
-        levels = g("QuantizeLinear", g("Div", x, peak), unit, middle)
-        return [
-            g("Add", g("Mul", g("MatMulIntegerToFloat", levels, weight, unit, steps, middle), peak), bias)
-            for (weight, steps), bias in ((_quantised(weight), bias) for weight, bias in affines)
-        ]
+        if self.int8:
+            peak = g("Max", g("ReduceMax", g("Abs", x), integers(1)), np.array(1e-12, np.float32))
+            unit, middle = np.array(1 / 127, np.float32), np.array(128, np.uint8)
+            levels = g("QuantizeLinear", g("Div", x, peak), unit, middle)
+            products = [
+                g("Mul", g("MatMulIntegerToFloat", levels, weight, unit, steps, middle), peak)
+                for weight, steps in (_quantised(affine.weight) for affine in affines)
+            ]
+        else:
+            products = [g("MatMul", x, affine.weight.T) for affine in affines]
+        return [y if bias is None else g("Add", y, bias) for y, (_, bias) in zip(products, affines, strict=True)]
 
     def linear(self, x: str, name: str) -> str:
         return self.project(x, self.affine(name))[0]
 
+    def normed(self, x: str, norm: str, *names: str) -> list[str]:
+        """Products of a layer norm's result."""
+        affines = [self.affine(name) for name in names]
+        if not self.int8:
+            return self.project(self.norm(x, norm), *affines)
+        # A few channels' large gains would use up int8's range, so the weights take on half of each, and the shift.
+        gain, shift = self.tensor(f"{norm}.weight"), self.tensor(f"{norm}.bias")
+        moved = np.sqrt(np.maximum(np.abs(gain), 1e-3))
+        affines = [Affine(weight * moved, None if bias is None else bias + weight @ shift) for weight, bias in affines]
+        return self.project(self.graph("LayerNormalization", x, gain / moved, epsilon=NORM_EPSILON), *affines)
+
     def queries_keys_values(self, x: str, layer: str) -> list[str]:
-        affines = [self.affine(f"{layer}.self_attn.{part}_proj") for part in "qkv"]
-        return self.project(self.norm(x, f"{layer}.self_attn_layer_norm"), *affines)
+        return self.normed(x, f"{layer}.self_attn_layer_norm", *(f"{layer}.self_attn.{part}_proj" for part in "qkv"))
 
     def feed_forward(self, x: str, layer: str) -> str:
-        inner = self.graph("Gelu", self.linear(self.norm(x, f"{layer}.final_layer_norm"), f"{layer}.fc1"))
-        return self.graph("Add", x, self.linear(inner, f"{layer}.fc2"))
+        inner = self.graph("Gelu", *self.normed(x, f"{layer}.final_layer_norm", f"{layer}.fc1"))
+        # A few positions here are hundreds of times larger than the rest.
+        return self.graph("Add", x, replace(self, by_row=True).linear(inner, f"{layer}.fc2"))
+
+    def convolution(self, x: str, name: str, stride: int) -> str:
+        """Three frames wide, as a product of each frame with its neighbours laid side by side."""
+        g, (weight, bias) = self.graph, self.affine(name)
+        padded = g("Pad", x, integers(1, 0, 1, 0))
+        shifts = [
+            g("Slice", padded, integers(start), integers(stop), integers(0), integers(stride))
+            for start, stop in enumerate((-2, -1, np.iinfo(np.int32).max))
+        ]
+        flat = Affine(weight.transpose(0, 2, 1).reshape(len(weight), -1), bias)
+        return g("Gelu", *self.project(g("Concat", *shifts, axis=1), flat))
 
     def lookup(self, name: str, indices: str) -> str:
         table = self.tensor(name)

@@ -1,0 +1,94 @@
+"""Whisper's encoder, over the whole 30 s window or over little more than the clip."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import numpy.typing as npt
+
+from sebench.judges.whisper.features import HOP, RATE, WINDOW_SAMPLES, Floats, log_mel
+from sebench.judges.whisper.padding import Padding, StandIns
+from sebench.judges.whisper.sessions import Sessions
+from sebench.judges.whisper.shape import Shape
+
+POSITION_SAMPLES = 2 * HOP
+POSITIONS = WINDOW_SAMPLES // POSITION_SAMPLES
+REACH = 4  # positions past the audio after which the FFT and the convolutions see only padding
+TAIL = 4  # positions of padding that are computed with the clip, and tell the decoder that it has ended
+
+
+@dataclass(frozen=True)
+class Memory:
+    """One encoded window."""
+
+    inputs: dict[str, Floats]  # the decoder's, by name
+    sizes: npt.NDArray[np.intp]  # how many of the window's positions each computed state stands for
+    times: npt.NDArray[np.float64]  # when each position of real audio starts, in seconds
+    seconds: float
+
+
+class Encoder:
+    def __init__(self, sessions: Sessions, shape: Shape, padding: Padding | None = None) -> None:
+        """With no `padding`, every position of the window is computed."""
+        self._shape, self._padding = shape, padding
+        self._stem, self._memory = sessions.open("stem"), sessions.open("memory")
+        self._layers = [sessions.open(f"layer{index}") for index in range(shape.encoder_layers)]
+
+    def encode(self, samples: Floats) -> Memory:
+        if len(samples) > WINDOW_SAMPLES:
+            raise ValueError(f"A window holds {WINDOW_SAMPLES} samples, not {len(samples)}.")
+        audible = _audible(samples)
+        count = min(audible + TAIL, POSITIONS) if self._padding else POSITIONS
+        stand_ins = self._padding.after(count) if self._padding else self._no_padding()
+        states, sizes = self._first_states(samples, count), np.ones(count, np.float32)
+        for index in range(len(self._layers)):
+            states = self._run_layer(index, states, sizes, stand_ins[index])[0]
+        inputs = self._remember(states, sizes, stand_ins[len(self._layers) :])
+        return Memory(inputs, sizes.astype(np.intp), np.arange(audible) * POSITION_SAMPLES / RATE, len(samples) / RATE)
+
+    def keys_and_values(self, samples: Floats) -> Iterator[tuple[Floats, Floats]]:
+        """Over the whole window, as [heads, positions, head size]: the encoder layers', then cross-attention's."""
+        states, sizes, none = self._first_states(samples, POSITIONS), np.ones(POSITIONS, np.float32), self._no_padding()
+        for index in range(len(self._layers)):
+            states, *both = self._run_layer(index, states, sizes, none[index])
+            keys, values = (np.stack(np.hsplit(part, self._shape.encoder_attention_heads)) for part in both)
+            yield keys, values
+        inputs = self._remember(states, sizes, none[len(self._layers) :])
+        for index in range(self._shape.decoder_layers):
+            yield inputs[f"keys{index}"], inputs[f"values{index}"]
+
+    def _first_states(self, samples: Floats, count: int) -> Floats:
+        computed, positions = min(_audible(samples) + REACH, POSITIONS), np.arange(count, dtype=np.int64)
+        # The last row computed has the window's end beside it; the one before is like all other padding.
+        rows = np.where(positions == POSITIONS - 1, computed - 1, np.minimum(positions, computed - 2))
+        mel = log_mel(samples, self._shape.num_mel_bins, 2 * computed)
+        states: Floats = self._stem.run(None, {"mel": mel, "rows": rows, "positions": positions})[0]
+        return states
+
+    def _run_layer(self, index: int, states: Floats, sizes: Floats, padding: StandIns) -> list[Floats]:
+        """The next states, and the layer's keys and values."""
+        inputs = {"padding_keys": padding.keys, "padding_values": padding.values, "bias": _bias(sizes, padding)}
+        results: list[Floats] = self._layers[index].run(None, {"states": states, **inputs})
+        return results
+
+    def _remember(self, states: Floats, sizes: Floats, stand_ins: list[StandIns]) -> dict[str, Floats]:
+        inputs, biases, names = {"states": states}, {}, []
+        for index, padding in enumerate(stand_ins):
+            inputs |= {f"padding_keys{index}": padding.keys, f"padding_values{index}": padding.values}
+            biases[f"bias{index}"] = _bias(sizes, padding)[:, None]
+            names += [f"keys{index}", f"values{index}"]
+        return dict(zip(names, self._memory.run(names, inputs), strict=True)) | biases
+
+    def _no_padding(self) -> list[StandIns]:
+        shape, nothing = self._shape, np.zeros((0, self._shape.d_model), np.float32)
+        heads = [shape.encoder_attention_heads] * shape.encoder_layers
+        heads += [shape.decoder_attention_heads] * shape.decoder_layers
+        return [StandIns(nothing, nothing, np.zeros((count, 0), np.float32)) for count in heads]
+
+
+def _audible(samples: Floats) -> int:
+    return max(1, -(-len(samples) // POSITION_SAMPLES))
+
+
+def _bias(sizes: Floats, padding: StandIns) -> Floats:
+    return np.hstack([np.tile(np.log(sizes), (len(padding.bias), 1)), padding.bias])
