@@ -125,7 +125,12 @@ def _pairs(
 
 
 def _adjusted(contrasts: list[Contrast]) -> list[Contrast]:
-    adjusted = iter(holm([one.p for contrast in contrasts for one in contrast.differences.values()]))
+    """A run's overall joint is the main question, so it weighs as much as all that run's other tests together."""
+    tests = [(contrast, verdict) for contrast in contrasts for verdict in contrast.differences]
+    counts = Counter(contrast.name for contrast, _ in tests)
+    overall = {contrast.name: contrast for contrast, verdict in tests if verdict == "joint"}  # the mean comes last
+    weights = [counts[c.name] - 1 if verdict == "joint" and c is overall[c.name] else 1 for c, verdict in tests]
+    adjusted = iter(holm([contrast.differences[verdict].p for contrast, verdict in tests], weights))
     return [
         replace(
             contrast, differences={v: replace(d, p_adjusted=next(adjusted)) for v, d in contrast.differences.items()}

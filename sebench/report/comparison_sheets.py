@@ -21,12 +21,12 @@ def run_sheets(comparison: Comparison, name: str) -> list[Sheet]:
     setting = f"(%) of {comparison.names[0]} (A) and {name} (B), under {RULES_LABELS[comparison.rules]}"
     joint = Sheet(
         f"Joint success {setting}",
-        ["Task", "n", "A", "B", "B - A", "95% CI", "p ", "Won", "Lost"],
+        ["Task", "n", "A", "B", "B - A", "95% CI", "adj. p ", "Won", "Lost"],
         [_line(contrast, _joint_cells(contrast.differences.get("joint"))) for contrast in contrasts],
     )
     halves = Sheet(
         f"Target and preservation {setting}",
-        ["Task", "Target\nA", "B", "B - A", "p ", "Preserv.\nA", "B", "B - A", "p "],
+        ["Task", "Target\nA", "B", "B - A", "adj. p ", "Preserv.\nA", "B", "B - A", "adj. p "],
         [_line(one, _half_cells(one, "target") + _half_cells(one, "preservation")) for one in contrasts],
     )
     return [joint, halves]
@@ -66,7 +66,7 @@ def finding(comparison: Comparison, name: str) -> str:
     worse = [label for label, found in joints.items() if found.significant and found.difference < 0]
     claims = [f"{word} on {listed(labels)}" for word, labels in (("better", better), ("worse", worse)) if labels]
     if not claims:
-        return f"The differences in joint success between {name} and {base} are no larger than chance could give."
+        return f"These samples show no significant difference in joint success between {name} and {base}."
     return f"Against {base}, the joint success of {name} is significantly {', and '.join(claims)}."
 
 
@@ -74,8 +74,8 @@ def method_note(comparison: Comparison) -> str:
     if not (tests := sum(len(contrast.differences) for contrast in comparison.contrasts)):
         return ""
     return (
-        f"p is from a paired sign-flip test over sources, Holm-adjusted for {counted(tests, 'test')}; * marks "
-        f"{ALPHA} or less. Intervals are not adjusted. Won and Lost count the samples that only B, or only A, passes."
+        f"p is from a paired sign-flip test over sources, adjusted for {counted(tests, 'test')} (weighted Holm); "
+        f"* marks {ALPHA} or less. Intervals are not adjusted. Won and Lost count what only B, or only A, passes."
     )
 
 

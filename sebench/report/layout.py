@@ -1,7 +1,7 @@
 """Columns and hanging paragraphs for the terminal.
 
-Rich's own tables cut figures short in a narrow window, pad lines with spaces, and take seconds over a few thousand rows.
-Print these with `crop=False`.
+Rich's own tables cut figures short in a narrow window, pad lines with spaces, and take seconds over a few thousand
+rows. Print these with `crop=False`.
 """
 
 from collections.abc import Iterator, Sequence

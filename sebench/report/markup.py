@@ -4,8 +4,8 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from sebench.report.sheets import Line, Sheet
 from sebench.report.wording import labelled_signatures, visible
@@ -32,6 +32,8 @@ _LATEX_ESCAPES = {
     **{char: char for char in "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ"},
 }
 _LATEX_PIECES = re.compile(rf"(?P<foreign>[^ -~{re.escape(''.join(_LATEX_ESCAPES))}]+)|(?P<dash>-(?=-))|.")
+_LATEX_PAGE_ROWS = 34
+_LATEX_WAITING_TABLES = 12  # LaTeX stops when too many wait for a place
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -59,9 +61,11 @@ def latex(document: Document) -> str:
     judges = ", ".join(f"{name} ({', '.join(own)})" for name, own in roles.items()) or "none"
     lines = [r"% Needs \usepackage{booktabs}"]
     lines += [visible(f"% {label}: {signature}") for label, signature in labelled_signatures(document.signatures)]
-    for sheet in document.sheets:
-        last = sheet is document.sheets[-1]
-        lines += _latex_table(sheet, f"{sheet.title}. Judges: {judges}.", _latex_notes(document) if last else [])
+    pages = [page for sheet in document.sheets for page in _pages(sheet)]
+    for number, page in enumerate(pages, 1):
+        notes = _latex_notes(document) if number == len(pages) else []
+        lines += _latex_table(page, f"{page.title}. Scored by sebench with these judges: {judges}.", notes)
+        lines += [r"\clearpage"] * (number % _LATEX_WAITING_TABLES == 0)
     return "\n".join(lines) + "\n"
 
 
@@ -109,6 +113,18 @@ def _latex_text(text: str) -> str:
     return _LATEX_PIECES.sub(escaped, visible(text).strip())
 
 
+def _pages(sheet: Sheet) -> Iterator[Sheet]:
+    """LaTeX lets a tall table run off the page, so it is cut, between tasks where that is possible."""
+    rows, title = sheet.rows, sheet.title
+    while len(rows) > _LATEX_PAGE_ROWS:
+        cut = next(
+            (n for n in range(_LATEX_PAGE_ROWS, _LATEX_PAGE_ROWS // 2, -1) if not rows[n].indented), _LATEX_PAGE_ROWS
+        )
+        yield replace(sheet, title=title, rows=rows[:cut])
+        rows, title = rows[cut:], f"{sheet.title} (continued)"
+    yield replace(sheet, title=title, rows=rows)
+
+
 def _latex_table(sheet: Sheet, caption: str, notes: list[str]) -> list[str]:
     def heading(text: str) -> str:
         lines = [_latex_text(line) for line in text.split("\n")]
@@ -125,9 +141,9 @@ def _latex_table(sheet: Sheet, caption: str, notes: list[str]) -> list[str]:
     return [
         "",
         r"\begin{table*}[tp]",
-        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+        r"\centering\footnotesize\setlength{\tabcolsep}{3.5pt}",
         rf"\caption{{{_latex_text(caption)}}}",
-        rf"\smallskip\begin{{tabular}}{{{columns}}}",
+        rf"\smallskip\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
         r"\toprule",
         " & ".join(map(heading, sheet.columns)) + r" \\",
         r"\midrule",

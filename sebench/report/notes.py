@@ -58,7 +58,7 @@ def _sounds_the_same(sample: SampleResult) -> bool:
 
 
 def _substitutes(run: Run) -> str:
-    phrases = _substituted(run).values()
+    phrases = [f"{role}, {phrase}" for role, phrase in _substituted(run).items()]
     return f"Judges that differ from the paper's: {'; '.join(phrases)}." if phrases else ""
 
 

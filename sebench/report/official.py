@@ -23,9 +23,7 @@ def export_official(run: Run, root: Path) -> Path:
     """Returns the system's folder under `root`. The official evaluator's own results are never replaced."""
     model, eval_set = _slug(run.info.name), _eval_set(run)
     run_id = datetime.fromisoformat(run.info.started).astimezone().strftime("%Y%m%d_%H%M%S")
-    version = (
-        "custom" if run.summary.setup.dataset == "custom" else run.summary.setup.dataset.split()[-1].split("-")[-1]
-    )
+    version = run.summary.setup.dataset.removeprefix("speecheditbench-")
     names = {"model_name": model, "eval_set": eval_set, "dataset_version": version, "evaluator_version": EVALUATOR}
     files: dict[Path, str] = {}
     entries: dict[Task, dict[str, Any]] = {}

@@ -63,10 +63,12 @@ def difference(strata: Sequence[Sequence[Pair]], draws: int = DRAWS) -> Differen
     return Difference(total, base_rate, rate, change, interval, gained, lost, p, p)
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    adjusted, floor = [1.0] * len(p_values), 0.0
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        adjusted[index] = floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[index]))
+def holm(p_values: Sequence[float], weights: Sequence[float]) -> list[float]:
+    """Weighted: each test has its share of the error rate, and passes it on to the rest once it is rejected."""
+    adjusted, floor, remaining = [1.0] * len(p_values), 0.0, math.fsum(weights)
+    for index in sorted(range(len(p_values)), key=lambda index: p_values[index] / weights[index]):
+        adjusted[index] = floor = max(floor, min(1.0, p_values[index] * max(1.0, remaining / weights[index])))
+        remaining -= weights[index]
     return adjusted
 
 

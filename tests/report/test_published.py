@@ -1,0 +1,40 @@
+from sebench.catalog.profiles import load_profile
+from sebench.report.comparison import compare_runs
+from sebench.report.comparison_sheets import published_sheet
+from sebench.report.published import PUBLISHED_LABEL
+from sebench.run.records import OFFICIAL_LABEL
+from tests.made_up_runs import made_up_run
+from tests.support import ROOT, SHARED, needs_shared
+
+CONTENT = {"tasks": ["content_editing"], "dataset": load_profile("laptop").dataset.name}
+
+
+def slices(**options):
+    comparison = compare_runs([made_up_run(**options)], published=True)
+    return [(one.task, one.subset, one.language) for one in comparison.published], " ".join(comparison.notes)
+
+
+def test_published_figures_stand_beside_the_official_rates_and_are_marked():
+    run = made_up_run(size=4700, **CONTENT)
+    comparison = compare_runs([run], published=True)
+    whole = comparison.published[0]
+    assert whole.ours["made-up"].joint == run.summary.official.tasks["content_editing"].joint
+    sheet = published_sheet(comparison)
+    assert OFFICIAL_LABEL in sheet.title and PUBLISHED_LABEL in sheet.title
+    assert ["GPT-Realtime", "arXiv 2606.01804", "96.67", "–", "96.67"] in [row.cells for row in sheet.rows]
+
+
+def test_only_slices_that_match_in_full_are_shown():
+    assert slices(size=4700, languages=["en"], **CONTENT)[0] == [("content_editing", "", "en")]
+    two_way = slices(size=4700, **CONTENT | {"tasks": ["compositional_editing"]})[0]
+    assert two_way == [("compositional_editing", "two_way", "both")]
+    found, notes = slices(size=2350, **CONTENT)
+    assert not found and "covers only some rows" in notes
+    found, notes = slices(size=4700, tasks=["content_editing"])
+    assert not found and "not those of the v1.1 release" in notes
+
+
+@needs_shared
+def test_the_figures_are_those_that_were_collected():
+    ours, collected = ROOT / "sebench/report/published.csv", SHARED / "published.csv"
+    assert ours.read_text("utf-8") == collected.read_text("utf-8")
