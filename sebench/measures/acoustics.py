@@ -117,7 +117,8 @@ class Room(Struct, frozen=True):
     """The room that best turns the source into the output."""
 
     rt60: float
-    evidence: float  # the share of the mismatch with the dry source that this room removes
+    explained: float  # the share of the mismatch with the dry source that this room removes
+    ripple: float  # dB² of fixed spectral ripple that the source lacks
 
 
 class FitRoom(Question[Room], frozen=True):

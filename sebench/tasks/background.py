@@ -47,9 +47,9 @@ def _judge(case: Case, anchor: AcousticAnchor, levelled: bool) -> Verdict:
     if heard != wanted and after.groups[heard] >= LEAST_SCORE:
         reason = f"The background is heard as {heard} ({after.groups[heard]:.2f}), not {wanted} ({score:.2f})."
     elif score < LEAST_SCORE:
-        reason = f"No {wanted} background is heard: it scores {score:.2f}, and {LEAST_SCORE:g} is needed."
+        reason = f"No {wanted} background is heard: it scores {score:g}, and {LEAST_SCORE:g} is needed."
     elif gain < LEAST_GAIN:
-        reason = f"The {wanted} background scores {score:.2f}, and the source already has {score - gain:.2f}."
+        reason = f"The {wanted} background scores {score:g}, and the source already has {before.groups[wanted]:g}."
     else:
         return Verdict(True, f"The background is heard as {wanted} ({score:.2f}).", measures)
     return Verdict(False, reason, measures)

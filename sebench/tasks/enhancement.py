@@ -29,7 +29,8 @@ def corrected(case: Case) -> Verdict:
     removal = case.ask(FindRemoval(case.source, case.output))
     measures = {"background_removed": Measure(removal.removed_db, low=LEAST_REMOVED_DB, unit="dB")}
     if removal.removed_db < LEAST_REMOVED_DB:
-        return Verdict(False, "No noise or reverberation was removed from between the sounds of the speech.", measures)
+        fall = f"the gaps in the speech got {removal.removed_db:g} dB quieter, and {LEAST_REMOVED_DB:g} is needed"
+        return Verdict(False, f"No noise or reverberation was removed: {fall}.", measures)
     before, after = (case.ask(RateLevelled(audio, removal.band_hz)) for audio in (case.source, case.output))
     verdict = _compare(before, after, "levelled_dnsmos", LEAST_GAIN)
     measures["compared_band"] = Measure(removal.band_hz, unit="Hz")
@@ -47,6 +48,6 @@ def _compare(before: Quality, after: Quality, prefix: str, least: float) -> Verd
         measures[f"{prefix}_{scale}"] = Measure(score)
         measures[f"source_{prefix}_{scale}"] = Measure(getattr(before, scale))
         measures[f"{prefix}_{scale}_gain"] = Measure(gains[scale], low=least if scale in GATES else None)
-    change = f"DNSMOS changed by {gains['ovrl']:+.2f} overall and {gains['bak']:+.2f} for the background"
+    change = f"DNSMOS changed by {gains['ovrl']:+g} overall and {gains['bak']:+g} for the background"
     passed = all(gains[scale] >= least for scale in GATES)
     return Verdict(passed, f"{change}." if passed else f"{change}; both must rise by {least:g} or more.", measures)

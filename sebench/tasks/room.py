@@ -1,8 +1,9 @@
 """Reverb transfer: the RT60 that the output adds to the source must lie in the requested range, give or take 20%.
 
 Official: RT60 comes from deconvolving the output by the source, sample by sample.
-Corrected: it comes from a room fitted to the aligned band envelopes, and that room must explain the output clearly
-better than no room does.
+Corrected: it comes from a room fitted to the aligned band envelopes. Resynthesis alone blurs those like a very small
+room, so there must also be a sign of a real one: its spectral ripple, or a tail longer than that blur which explains
+the output clearly better than no room does.
 """
 
 from typing import Any
@@ -14,7 +15,9 @@ from sebench.measures.question import Question
 from sebench.tasks.case import Case, Verdict
 
 TOLERANCE = 0.2
-LEAST_EVIDENCE = 0.1
+LEAST_RIPPLE = 1.5
+LEAST_EXPLAINED = 0.1
+LONGEST_BLUR = 0.09  # seconds of RT60
 
 
 def needs(case: Case) -> list[Question[Any]]:
@@ -23,10 +26,15 @@ def needs(case: Case) -> list[Question[Any]]:
 
 def corrected(case: Case, anchor: AcousticAnchor) -> Verdict:
     room, (low, high) = case.ask(FitRoom(case.source, case.output)), _tolerated(anchor)
-    evidence = {"room_evidence": Measure(room.evidence, low=LEAST_EVIDENCE)}
-    if room.evidence < LEAST_EVIDENCE:
-        return Verdict(False, "No reverberation was added to the source.", evidence)
-    return _in_range(room.rt60, low, high, {"rt60_fitted": Measure(room.rt60, low, high, "s")} | evidence)
+    rings = room.explained >= LEAST_EXPLAINED and room.rt60 > LONGEST_BLUR
+    measures = {
+        "rt60_fitted": Measure(room.rt60, low, high, "s"),
+        "room_explains": Measure(room.explained),
+        "room_ripple": Measure(room.ripple, low=None if rings else LEAST_RIPPLE, unit="dB²"),
+    }
+    if not rings and room.ripple < LEAST_RIPPLE:
+        return Verdict(False, "The output shows no room that the source lacks.", measures)
+    return _in_range(room.rt60, low, high, measures)
 
 
 def official(case: Case, anchor: AcousticAnchor) -> Verdict:
@@ -45,5 +53,5 @@ def _tolerated(anchor: AcousticAnchor) -> tuple[float, float]:
 def _in_range(rt60: float, low: float, high: float, measures: dict[str, Measure]) -> Verdict:
     passed = low <= rt60 <= high
     return Verdict(
-        passed, f"RT60 is {rt60:.2f} s, {'within' if passed else 'outside'} {low:g} to {high:g} s.", measures
+        passed, f"RT60 is {rt60:.3f} s, {'within' if passed else 'outside'} {low:g} to {high:g} s.", measures
     )
