@@ -21,12 +21,13 @@ from sebench.run.results import score_entry
 from sebench.run.summary import summarise
 from sebench.verify.recompute import EvidenceIndex, recorded_entries
 from tests.command import read_lines, result_bytes, write_lines
-from tests.hub_server import Hub, serve_release
+from tests.hub_server import Hub, serve_release, write_profile
 from tests.support import ROOT, SHARED, needs_shared
 
 PACK, INSTALL, SCORE = re.findall(r"```bash\n(.*?)```", (ROOT / "docs/air-gapped.md").read_text("utf-8"), re.DOTALL)
 NO_NETWORK = ["unshare", "--net", "--map-root-user"]
 NEEDS_NO_LANGUAGE_MODEL = ("content_editing", "speaker_editing", "prosody_editing", "acoustic_editing")
+TINY_WHISPER = 'asr-en.card = "whisper-tiny"\nasr-zh.card = "whisper-tiny"'  # a sixth of the bytes to carry
 FORGED = "content_editing/en_replace"
 
 
@@ -78,25 +79,23 @@ def island(checkout, tmp_path_factory):
     if not has_namespaces():
         pytest.skip("needs `unshare --net`")
     folder, scratch = tmp_path_factory.mktemp("island"), tmp_path_factory.mktemp("connected")
-    shelf = Panel(load_profile()).shelf
+    shelf = Panel(load_profile(write_profile(folder, demo.DATA, TINY_WHISPER))).shelf
     whisper = shelf.entry("asr-en").card
     with Hub() as hub:
         hub.serve(whisper.repo, shelf.model("asr-en").folder, revision=whisper.revision)
-        profile = serve_release(hub, demo.DATA, folder)
+        profile = serve_release(hub, demo.DATA, folder, TINY_WHISPER)
         # The hub's speaker and tagger are not to be had everywhere, so the test models stand in.
         pack = with_options(PACK, profile).replace("models pull", f"models pull --models {SHARED / 'models'}")
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         shell(pack, checkout, os.environ | hub.env(scratch) | {"SEBENCH_HOME": str(scratch), "PATH": path})
     shutil.move(checkout / "kit", folder)
-    shutil.rmtree(scratch)
     shutil.copy(demo.JUDGMENTS, folder / "judgments.jsonl")
     shutil.copytree(demo.SYSTEMS["poor"], folder / "outputs")
     convert(folder / "outputs", ".flac", ".wav")
     made = Island(folder)
     made.run(INSTALL)
     made.printed = made.run(SCORE)
-    yield made
-    shutil.rmtree(folder)
+    return made
 
 
 @pytest.fixture
@@ -121,7 +120,8 @@ def summary_of(run):
 def test_the_recipe_scores_and_verifies_all_eight_tasks(island):
     summary = summary_of(island.folder / "results/outputs")
     assert len(summary["tasks"]) == 8 and summary["statuses"]["unscored"] == 0
-    assert summary["setup"]["judges"]["asr-zh"] == Panel(load_profile()).identity("asr-zh")
+    from_the_hub = Panel(load_profile(island.folder / "profile.toml"))
+    assert summary["setup"]["judges"]["asr-zh"] == from_the_hub.identity("asr-zh")
     assert island.printed.count("Verified") == 2
     assert len(list((island.folder / "kit").rglob("model.safetensors"))) == 1
     assert island.run("python -c 'import sebench; print(sebench.__file__)'").startswith(str(island.folder / "env"))

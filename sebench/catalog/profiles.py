@@ -1,5 +1,6 @@
 """A profile chooses a card for each role. A user's own names only what it changes."""
 
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -73,7 +74,8 @@ def _load(path: Path, extended_by: tuple[Path, ...]) -> Profile:
         llm, folder = base.llm, base.folder if base.llm else folder
     else:
         llm = entry("llm", dict[str, Any], {})
-    option = "" if path == _BASE else f" --profile {path.stem if path.parent == _BASE.parent else path}"
+    spelling = path.stem if path.parent == _BASE.parent else shlex.quote(path.as_posix())
+    option = "" if path == _BASE else f" --profile {spelling}"
     return Profile(path.stem, folder, dataset, judges, llm, option)
 
 

@@ -85,7 +85,8 @@ class Shelf:
         hashes = {name: remembered_sha256(model.folder / name) or "" for name in card.files}
         receipt = receipt if receipt.sha256 == hashes else Receipt(model.name, hashes, hashes)
         present = {name: remembered_sha256(folder / name) for name in hashes if (folder / name).exists()}
-        if not present.items() <= hashes.items() and read_receipt(folder).sha256 != hashes:
+        # With our receipt beside them, files that differ were damaged on the way and may be replaced.
+        if not (read_receipt(folder).sha256 or present).items() <= hashes.items():
             raise RunError(f"{folder} holds another model. Remove it, or choose another folder.")
         twins = [other for other in ROLES if other != role and read_receipt(destination / other).sha256 == hashes]
         with writing_to(folder, self._progress), self._progress.step(f"Copying {model.name} to {folder}"):
