@@ -1,0 +1,67 @@
+"""`sebench audit`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, BadParameter, Option
+
+from sebench.cli import options
+
+_DRAWING, _READING = "Drawing a page", "Reading answers"
+
+
+def audit(
+    run: Annotated[Path, Argument(help="The run folder.")],
+    more_answers: Annotated[list[Path] | None, Argument(metavar="[FILE]...", hidden=True)] = None,
+    size: Annotated[int, Option(min=1, metavar="N", help="Samples to draw, in all.", rich_help_panel=_DRAWING)] = 80,
+    seed: Annotated[int, Option(help="The same seed draws the same samples.", rich_help_panel=_DRAWING)] = 0,
+    out: Annotated[Path | None, Option(help="The page. Default: audit.html.", rich_help_panel=_DRAWING)] = None,
+    answers: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE...", help="Saved answers, one file for each listener.", rich_help_panel=_READING),
+    ] = None,
+    rules: Annotated[
+        Literal["corrected", "official"] | None,
+        Option(help="Whose verdicts to check. Default: those that lead the run.", rich_help_panel=_READING),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the agreement as JSON.", rich_help_panel=_READING)] = False,
+    task: options.Tasks = None,
+    lang: options.Lang = None,
+) -> None:
+    """Check the judges by listening: draw a blind page, then read the saved answers back."""
+    from sebench.cli import console
+    from sebench.dataset.selection import Selection
+    from sebench.report import saving
+    from sebench.run.folder import load_run, pretty_json
+
+    if not answers and (more_answers or rules or as_json):
+        raise BadParameter("--rules, --json and answer files go with --answers.")
+    if answers and out:
+        raise BadParameter("with --answers no page is written.", param_hint="--out")
+    if out and saving.format_of(out) != "html":
+        raise BadParameter("give a name that ends in .html.", param_hint="--out")
+    loaded, selection = load_run(run), Selection.parse(lang, task)
+
+    if answers:
+        from sebench.report.agreement import agreement
+        from sebench.report.agreement_terminal import agreement_report
+        from sebench.report.answers import read_answers
+
+        found = agreement(loaded, read_answers([*answers, *(more_answers or ())], loaded), rules, selection)
+        if as_json:
+            saving.deliver(pretty_json(found).decode(), None)
+        else:
+            saving.display(agreement_report(found), console.out, None)
+        return
+
+    import shlex
+
+    from sebench.report.audit import audit_page, draw
+    from sebench.report.wording import counted
+
+    drawn, out = draw(loaded, size, seed, selection), out or Path("audit.html")
+    saving.deliver(audit_page(loaded, drawn, console.TerminalProgress()), out)
+    console.say(f"Wrote {out}: {counted(len(drawn), 'sample')}, with no verdict or system name in it.")
+    console.say(
+        f"Listeners open it and save their answers. Then: sebench audit {shlex.quote(str(run))} --answers FILE..."
+    )

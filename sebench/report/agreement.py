@@ -1,0 +1,123 @@
+"""How far a run's verdicts agree with those of listeners."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from sebench.dataset.rows import parse_row
+from sebench.dataset.samples import Task
+from sebench.dataset.selection import Selection
+from sebench.errors import SebenchError
+from sebench.measures.question import AudioId
+from sebench.report.answers import Answers, fingerprint, token
+from sebench.report.causes import verdicts
+from sebench.report.listening import Query, queries
+from sebench.run.records import Rules, Run
+from sebench.run.statistics import DECIMALS, rate
+
+Heard = Literal["target", "preservation"]
+HEARD: tuple[Heard, ...] = ("target", "preservation")
+
+
+class Agreement(Struct, frozen=True):
+    """The run's verdict against the majority of the listeners who answered."""
+
+    samples: int
+    agreement: float | None
+    interval: tuple[float, float] | None  # 95%
+    kappa: float | None  # Cohen's; null where both sides gave one and the same verdict throughout
+    only_run_passes: int
+    only_listeners_pass: int
+    undecided: int  # left out: a tie, "can't tell", or no verdict in the run
+    between_listeners: float | None  # the share of pairs of answers that agree
+
+
+class Dispute(Struct, frozen=True):
+    task: Task
+    sample_id: str
+    verdict: Heard
+    run_passes: bool
+
+
+class Audit(Struct, frozen=True):
+    name: str
+    signature: str
+    rules: Rules
+    listeners: list[str]
+    tasks: dict[Task, dict[Heard, Agreement]]
+    overall: dict[Heard, Agreement]
+    disputes: list[Dispute]
+
+
+class _Votes(NamedTuple):
+    source: AudioId
+    run: bool | None
+    listeners: list[bool]
+
+    @property
+    def majority(self) -> bool | None:
+        margin = 2 * sum(self.listeners) - len(self.listeners)
+        return margin > 0 if margin else None
+
+
+def agreement(
+    run: Run, saved: Sequence[Answers], rules: Rules | None = None, selection: Selection | None = None
+) -> Audit:
+    rules, selection, run_id = rules or run.info.rules, selection or Selection(), fingerprint(run)
+    votes = defaultdict[Task, dict[Heard, list[_Votes]]](lambda: {name: [] for name in HEARD})
+    disputes = []
+    for sample, entry in zip(run.samples, run.dataset, strict=True):
+        key = token(run_id, sample)
+        given = [answers for one in saved if (answers := one.answers.get(key))]
+        if not given or sample.task not in selection.tasks or selection.language not in (None, sample.language):
+            continue
+        *edits, words = queries(parse_row(entry.row))
+        for name, asked in zip(HEARD, (edits, [words]), strict=True):
+            heard = [verdict for answers in given if (verdict := _all_pass(asked, answers)) is not None]
+            vote = _Votes(entry.source_hash, getattr(verdicts(sample, rules), name), heard)
+            votes[sample.task][name].append(vote)
+            if vote.run is not None and vote.majority == (not vote.run):
+                disputes.append(Dispute(sample.task, sample.sample_id, name, vote.run))
+    if not votes:
+        raise SebenchError("These files hold no answer for the selected samples.")
+    tasks = {task: {name: _agreement(own[name]) for name in HEARD} for task, own in votes.items()}
+    overall = {name: _agreement([vote for own in votes.values() for vote in own[name]]) for name in HEARD}
+    names = [one.listener or "unnamed" for one in saved]
+    return Audit(run.info.name, run.summary.signature, rules, names, tasks, overall, disputes)
+
+
+def cohen_kappa(pairs: Iterable[tuple[bool, bool]]) -> float | None:
+    table = Counter(pairs)
+    both, first, second, neither = (
+        table[cell] for cell in ((True, True), (True, False), (False, True), (False, False))
+    )
+    room = (both + first) * (first + neither) + (both + second) * (second + neither)
+    return round(2 * (both * neither - first * second) / room, DECIMALS) if room else None
+
+
+def _all_pass(asked: list[Query], answers: dict[str, str]) -> bool | None:
+    """A sample answered in part counts for nothing, since only its failures could be told."""
+    if any(query.id not in answers for query in asked):
+        return None
+    found = [query.verdict(answers[query.id]) for query in asked]
+    return False if False in found else None if None in found else True
+
+
+def _agreement(votes: list[_Votes]) -> Agreement:
+    decided = [(v.source, v.run, v.majority) for v in votes if v.run is not None and v.majority is not None]
+    pairs = [(ours, theirs) for _, ours, theirs in decided]
+    share = rate([(source, ours == theirs) for source, ours, theirs in decided])
+    among = [one == other for vote in votes for one, other in combinations(vote.listeners, 2)]
+    return Agreement(
+        samples=len(pairs),
+        agreement=share.rate,
+        interval=share.interval,
+        kappa=cohen_kappa(pairs),
+        only_run_passes=pairs.count((True, False)),
+        only_listeners_pass=pairs.count((False, True)),
+        undecided=len(votes) - len(pairs),
+        between_listeners=round(sum(among) / len(among), DECIMALS) if among else None,
+    )

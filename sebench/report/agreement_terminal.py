@@ -1,0 +1,50 @@
+"""The tables that `audit --answers` prints."""
+
+from rich.console import Group as Stack
+from rich.console import RenderableType
+
+from sebench.dataset.selection import short_name
+from sebench.report.agreement import Agreement, Audit, Heard
+from sebench.report.causes import RULES_LABELS
+from sebench.report.sheets import Line, Sheet
+from sebench.report.terminal import notes_list, sheet_table, signature_lines
+from sebench.report.wording import NO_VALUE, counted, listed, percent
+
+DISPUTES_SHOWN = 5
+_TITLES: dict[Heard, str] = {"target": "Was the edit made?", "preservation": "Were the words kept?"}
+
+
+def agreement_report(audit: Audit) -> RenderableType:
+    tables = [part for name in _TITLES for part in (sheet_table(_sheet(audit, name)), "")]
+    return Stack(*tables, notes_list(_notes(audit)), signature_lines({audit.name: audit.signature}))
+
+
+def _sheet(audit: Audit, name: Heard) -> Sheet:
+    several = len(audit.listeners) > 1
+    columns = ["Task", "n", "Agree\n(%)", "95% CI", "Kappa", "Only run\npasses", "Only ears\npass", "Left\nout"]
+    rows = [Line([short_name(task), *_cells(own[name], several)]) for task, own in audit.tasks.items()]
+    rows.append(Line(["all", *_cells(audit.overall[name], several)], strong=True, ruled=True))
+    title = f"{_TITLES[name]} {audit.name} under {RULES_LABELS[audit.rules]}, against listeners"
+    return Sheet(title, columns + ["Ear to\near (%)"] * several, rows)
+
+
+def _cells(found: Agreement, several: bool) -> list[str]:
+    interval = "–".join(f"{100 * end:.0f}" for end in found.interval or ())
+    kappa = NO_VALUE if found.kappa is None else f"{found.kappa:.2f}"
+    counts = (f"{count:,}" for count in (found.only_run_passes, found.only_listeners_pass, found.undecided))
+    cells = [f"{found.samples:,}", percent(found.agreement), interval, kappa, *counts]
+    return cells + [percent(found.between_listeners)] * several
+
+
+def _notes(audit: Audit) -> list[str]:
+    notes = [f"{counted(len(audit.listeners), 'listener')}: {listed(audit.listeners)}."]
+    if len(audit.listeners) > 1:
+        notes.append("The run is set against their majority. Ear to ear is how often two of them agree.")
+    if any(found.undecided for found in audit.overall.values()):
+        notes.append("Left out: a tie, a can't-tell, a question with no answer, or no verdict in the run.")
+    if any(found.samples and found.kappa is None for own in audit.tasks.values() for found in own.values()):
+        notes.append("Kappa is undefined where the run and the listeners gave one and the same verdict throughout.")
+    if disputed := list(dict.fromkeys(dispute.sample_id for dispute in audit.disputes)):
+        rest = f", and {len(disputed) - DISPUTES_SHOWN:,} more (--json lists all)" * (len(disputed) > DISPUTES_SHOWN)
+        notes.append(f"Disputed, for `sebench show`: {', '.join(disputed[:DISPUTES_SHOWN])}{rest}.")
+    return notes

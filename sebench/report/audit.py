@@ -1,0 +1,71 @@
+"""Draw samples for listeners, and write the blind page that they answer in.
+
+The page holds no verdict, system name, sample id or instruction, since ids and instructions name the target emotion.
+"""
+
+import random
+from collections import defaultdict
+from itertools import zip_longest
+
+from sebench.dataset.rows import parse_row
+from sebench.dataset.samples import TASKS, Task
+from sebench.dataset.selection import Selection, short_name
+from sebench.errors import SebenchError
+from sebench.files import digest
+from sebench.progress import Progress
+from sebench.report.answers import ANSWERS_FORMAT, fingerprint, token
+from sebench.report.listening import queries
+from sebench.report.page.clips import FOR_LISTENERS, Recording, encode_all, recordings
+from sebench.report.page.document import document
+from sebench.run.records import Run
+from sebench.run.statistics import Scored
+
+
+def draw(run: Run, size: int, seed: int = 0, selection: Selection | None = None) -> list[Scored]:
+    """Tasks get equal shares. Within a task every sample has the same chance, so agreement needs no reweighting."""
+    selection = selection or Selection()
+    by_task = defaultdict[Task, list[Scored]](list)
+    for sample, entry in zip(run.samples, run.dataset, strict=True):
+        wanted = sample.task in selection.tasks and selection.language in (None, sample.language)
+        if wanted and sample.output_hash and sample.target is not None:
+            by_task[sample.task].append((sample, entry))
+    if not by_task:
+        raise SebenchError("No selected sample of this run has both audio and a verdict, so there is nothing to audit.")
+    turns = [row[0].task for rank in zip_longest(*by_task.values()) for row in rank if row][:size]
+    generator = random.Random(seed)
+    return [row for task in TASKS for row in _in_proportion(by_task[task], turns.count(task), generator)]
+
+
+def audit_page(run: Run, drawn: list[Scored], progress: Progress | None = None) -> str:
+    run_id, played, items = fingerprint(run), list[Recording](), []
+    for sample, entry in drawn:
+        asked = queries(parse_row(entry.row))
+        roles = {"output", *(role for query in asked for role in query.compare_with)}
+        # Each use gets a number of its own, or the page's source would show which outputs are copies.
+        own = {role: found for role, found in recordings(run, sample, entry).items() if role in roles}
+        items.append(
+            {
+                "token": token(run_id, sample),
+                "task": short_name(sample.task),
+                "language": sample.language,
+                "clips": {role: len(played) + number for number, role in enumerate(own)},
+                "queries": [{"id": q.id, "text": q.text, "quote": q.quote, "choices": q.choices} for q in asked],
+            }
+        )
+        played += own.values()
+    encoded, problems = encode_all(played, FOR_LISTENERS, progress or Progress())
+    if lost := next((one for one in played if one.id not in encoded), None):
+        advice = "Listeners must hear what was scored: put the audio back, or score it again."
+        raise SebenchError(f"{lost.path or 'A file'} {problems[lost]}. {advice}")
+    data = {"format": ANSWERS_FORMAT, "run": run_id, "page": digest(items)[:16], "items": items}
+    return document("audit", "Listening audit", data, [encoded[one.id].mp3 for one in played])
+
+
+def _in_proportion(rows: list[Scored], count: int, generator: random.Random) -> list[Scored]:
+    """Even steps from a random start, through rows sorted by language and verdict; then shuffled."""
+    if not count:
+        return []
+    ordered = generator.sample(rows, len(rows))
+    ordered.sort(key=lambda row: (row[0].language, bool(row[0].target), bool(row[0].preservation)))
+    start = generator.randrange(len(rows))
+    return generator.sample([ordered[(start + step * len(rows)) // count] for step in range(count)], count)

@@ -1,0 +1,148 @@
+import pytest
+from playwright.sync_api import expect
+
+from sebench.report.comparison import compare_runs
+from sebench.report.page import comparison_page, playlist, run_page
+from tests.audible_runs import audible_run, named_tone, tone, write_settled
+from tests.made_up_runs import made_up_run
+
+pytestmark = pytest.mark.accept
+
+TEXTS = "<script>alert(1)</script>", "[bold]", "=1+1", "50% & _x_", "<img src=x onerror=alert(2)>"
+
+
+def written(run, folder):
+    (path := folder / "report.html").write_text(run_page(run, path), "utf-8")
+    return path
+
+
+def listed(page):
+    return page.locator(".sample").evaluate_all("rows => rows.map(row => row.dataset.id)")
+
+
+def plays(player):
+    """Whether its clock advances."""
+    script = "audio => new Promise(done => audio.currentTime ? done(true) : audio.ontimeupdate = () => done(true))"
+    return player.locator("audio").evaluate(script)
+
+
+def test_filters_narrow_the_list_and_survive_a_reload(visit, tmp_path):
+    run = made_up_run(size=300)
+    page = visit(written(run, tmp_path))
+    assert len(listed(page)) == 40
+    page.get_by_role("button", name="Show 40 more").click()
+    assert len(listed(page)) == 80
+
+    page.get_by_label("All tasks").select_option("emotion")
+    page.get_by_label("Both languages").select_option("zh")
+    page.get_by_label("Any outcome").select_option("edit")
+    wanted = [
+        s for s in run.samples if (s.task, s.language, s.target, s.preservation) == ("emotion_editing", "zh", 0, 1)
+    ]
+    assert sorted(listed(page)) == [sample.sample_id for sample in wanted] != []
+    page.reload()
+    assert len(listed(page)) == len(wanted)
+
+    page.get_by_role("searchbox").fill(wanted[0].sample_id.upper())
+    assert listed(page) == [wanted[0].sample_id]
+    page.get_by_role("searchbox").fill("no such words")
+    assert listed(page) == []
+    page.get_by_role("button", name="Clear filters").click()
+    expect(page.get_by_role("status")).to_contain_text(f"{len(run.samples)} samples")
+
+
+def test_a_breakdown_row_opens_its_samples(visit, tmp_path):
+    run = made_up_run(size=300)
+    page = visit(written(run, tmp_path))
+    page.get_by_role("button", name="Event", exact=True).click()
+    page.get_by_role("button", name="laugh", exact=True).click()
+    rows = [entry.row for entry in run.dataset if entry.row.get("anchor", {}).get("event") == "laugh"]
+    assert sorted(listed(page)) == sorted(row["sample_id"] for row in rows)
+
+
+def test_a_page_sent_elsewhere_plays_from_the_keyboard(visit, tmp_path):
+    run = audible_run(tmp_path / "mine", missing=0, sound=lambda name: named_tone(name, 3))
+    sent = written(run, tmp_path / "mine").rename(tmp_path / "sent.html")
+    (tmp_path / "mine").rename(tmp_path / "gone")
+    page = visit(sent)
+    page.get_by_label("All tasks").select_option("speaker")
+    page.locator("h1").click()
+    page.keyboard.press("j")
+    opened = page.locator(".sample[open]")
+    expect(opened).to_have_attribute("data-id", listed(page)[1])
+    expect(opened.locator(".player b")).to_have_text(["Source", "Reference", "Output"])
+    page.keyboard.press("1")
+    page.keyboard.press("3")
+    assert plays(opened.locator(".player").last)
+    assert opened.locator("audio").first.evaluate("audio => audio.paused")
+
+
+def test_linked_audio_plays_unless_it_has_since_gone_or_changed(visit, tmp_path, monkeypatch):
+    monkeypatch.setattr(playlist, "MAX_EMBEDDED_SAMPLES", 1)
+    root = tmp_path / "a #1 100% 音"
+    run = audible_run(root, missing=0)
+    path = written(run, tmp_path)
+    kept, gone, changed = (sample.sample_id for sample in run.samples[-3:])
+    (root / "system" / f"{gone}.wav").unlink()
+    write_settled(root / "system" / f"{changed}.wav", tone(300, 2))
+    page = visit(path)
+    output = page.locator(".sample[open] .player").last
+    for sample_id, message in ((gone, "The linked file is not here"), (changed, "has changed since it was scored")):
+        page.get_by_role("searchbox").fill(sample_id)
+        expect(output).to_contain_text(message)
+        expect(output.locator("audio")).to_have_count(0)
+    page.get_by_role("searchbox").fill(kept)
+    expect(output).to_contain_text("linked")
+    output.locator("audio").evaluate("audio => audio.play()")
+    assert plays(output)
+
+
+def test_a_pitch_sample_shows_its_plot_its_measure_and_its_diff(visit, tmp_path):
+    def voice(name):
+        return sum(tone((150 if name.startswith("data") else 200) * harmonic, 1) for harmonic in (1, 2, 3)) / 3
+
+    run = audible_run(
+        tmp_path, size=100, tasks=["prosody_editing"], languages=["en"], skill=0.1, missing=0, sound=voice
+    )
+    sample = next(sample for sample in run.samples if not sample.target and not sample.preservation)
+    page = visit(written(run, tmp_path))
+    page.get_by_role("searchbox").fill(sample.sample_id)
+    expect(page.locator(".plot .key")).to_have_text(["Source 149 Hz", "Output 199 Hz"])
+    shift = page.locator(".gauges tr", has_text="shift semitone")
+    expect(shift.locator("td")).to_have_text(["✗", f"{sample.measures['shift_semitone'].value:g}", "at least 0.3"])
+    expect(page.locator(".diff ins")).to_have_text("again")
+
+
+@pytest.mark.parametrize("text", TEXTS)
+def test_users_text_stays_text(visit, tmp_path, text):
+    run = made_up_run(size=20, text=f"{text} ", name=text, tasks=["emotion_editing"], missing=0)
+    page = visit(written(run, tmp_path))
+    page.get_by_role("button", name="Corpus").click()
+    for place in ("h1", ".instruction", ".diff", ".rationale", "#breakdowns table", ".what"):
+        expect(page.locator(place).first).to_contain_text(text)
+    assert text in page.title()
+    assert page.locator("main script, main img").count() == 0
+
+
+def test_a_comparison_filters_by_flip_and_plays_each_system(visit, tmp_path):
+    runs = [audible_run(tmp_path, name, seed=seed, missing=0) for seed, name in enumerate(("old", "new"))]
+    comparison = compare_runs(runs)
+    (path := tmp_path / "compare.html").write_text(comparison_page(comparison, path), "utf-8")
+    page = visit(path)
+    page.locator("button.tile", has_text="Lost").click()
+    assert sorted(listed(page)) == sorted(flip.after.sample_id for flip in comparison.flips if not flip.gained)
+    expect(page.locator(".sample[open] .outcome h3 .key")).to_have_text(["old", "new"])
+    page.locator(".sample[open] .wave").last.click(position={"x": 5, "y": 10})
+    assert plays(page.locator(".sample[open] .player").last)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_nothing_overflows_a_phone(visit, tmp_path, scheme):
+    run = audible_run(tmp_path, "a_system_with_a_very_long_name_" * 3, language_model=False, missing=0.2)
+    page = visit(written(run, tmp_path), viewport={"width": 360, "height": 700}, color_scheme=scheme)
+    page.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
+    expect(page.locator(".detail")).to_have_count(len(run.samples))
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator(".rows").evaluate("rows => rows.scrollWidth <= rows.clientWidth")
+    red = page.evaluate("getComputedStyle(document.body).backgroundColor").removeprefix("rgb(").split(",")[0]
+    assert (int(red) < 128) == (scheme == "dark")
