@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -104,3 +105,13 @@ def write_benchmark(root, clips, transcripts=None):
         with (source.parent / "samples.jsonl").open("a", encoding="utf-8") as file:
             file.write(json.dumps(row) + "\n")
     return paths
+
+
+def write_official_cache(folder, outputs):
+    """The official evaluator's cache, as if it had just judged the emotion outputs to be happy."""
+    folder.mkdir(parents=True)
+    line = {"ts": datetime.now(UTC).replace(tzinfo=None).isoformat(), "caller_tag": "eval_emotion_accuracy"}
+    line |= {"key": "0" * 40, "model": "gemini-2.5-pro", "obj": {"predicted_emotion": "happy"}}
+    paths = [f"/old/mine/emotion_editing/{path.name}" for path in (outputs / "emotion_editing").iterdir()]
+    lines = [json.dumps(line | {"audio_path": path}) + "\n" for path in paths]
+    (folder / "eval_emotion_accuracy.jsonl").write_text("".join(lines), "utf-8")

@@ -238,7 +238,4 @@ class Consultation:
             return f"The calls were stopped: {self._calls.stopped_because}."
         if self._called:
             return "The same command asks again for these alone."
-        obstacle = f" At present {obstacle}." if (obstacle := self._obstacle()) else ""
-        own_server = "--live --judge-url URL a server of your own"
-        ask = f"--live asks {self._endpoint.model}" + (f", or {own_server}" if self._endpoint.gemini else "")
-        return f"To close the bounds: {ask} (--dry-run shows the cost); --replay FILE reads them.{obstacle}"
+        return judge_notes.how_to_close(self._endpoint, self._obstacle())

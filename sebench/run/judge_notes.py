@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
 from sebench.judges.llm.cost import Price, dollars
+from sebench.judges.llm.endpoint import UNNAMED_MODEL, Endpoint
 from sebench.measures.judgment import UNREPORTED_VERSION, JudgeName, Judgment
 from sebench.run.example_judgments import EXAMPLE_JUDGE
 
@@ -17,6 +18,8 @@ def about_judge(judge: JudgeName, judgments: Collection[Judgment], host: str | N
         yield "The language-model judgments are examples derived from how the clips were made. No model listened."
     elif judge.version == UNREPORTED_VERSION:
         yield f"{judge.model} was asked for, but there is no record of which model answered."
+    elif judge.model == UNNAMED_MODEL:
+        yield f"The server's model was {judge.version}."
     elif judge.version != judge.model:
         yield f"{judge.model} was asked for, and {judge.version} answered."
     if judge.prompts == OFFICIAL_PROMPTS:
@@ -36,6 +39,13 @@ def about_misses(causes: Mapping[str, str]) -> Iterator[str]:
     for cause, some in sorted(names.items()):
         more = f" and {len(some) - NAMES_SHOWN:,} more" if len(some) > NAMES_SHOWN else ""
         yield f"No judgment for {', '.join(some[:NAMES_SHOWN])}{more}: {cause}."
+
+
+def how_to_close(endpoint: Endpoint, obstacle: str | None) -> str:
+    called = endpoint.model if endpoint.gemini else endpoint.host
+    own_server = ", --live --judge-url URL (a server of your own)" if endpoint.gemini else ""
+    ways = f"--live (calls {called}; --dry-run shows the cost){own_server} or --replay FILE"
+    return f"To close the bounds, add {ways}." + (f" At present {obstacle}." if obstacle else "")
 
 
 def about_spending(used: Counter[str], price: Price | None) -> str:

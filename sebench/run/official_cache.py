@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -29,7 +29,7 @@ KINDS = {
 }
 # From this day on, requests for the paper's judge may have been answered by another model.
 RETIRED = {"gemini-2.5-pro": datetime(2026, 12, 1, tzinfo=UTC)}
-CLOCK_SLACK = timedelta(seconds=2)  # FAT and zip round a file's time up
+CLOCK_SLACK_SECONDS = 2  # FAT and zip round a file's time up
 
 
 class _Line(msgspec.Struct):
@@ -158,11 +158,15 @@ def _judgment(line: _Line, sample: Sample, paths: list[str], trust: bool) -> Jud
             "it has several outputs" if paths else "its audio is not found (--outputs names a moved folder)"
         )
     path = Path(paths[0])
+    original = Path(line.path)
+    still_there = original.is_absolute() and original.is_file() and not original.samefile(path)
     try:
         question = _question(KINDS[line.caller_tag.lower()], sample, audio.decode(path).id)
+        if still_there and not _is_newer(original, line) and audio.decode(original).id != question.audio:
+            raise ValueError("the file that was judged is still in its old place, and holds other audio")
     except UnreadableAudioError as problem:
         raise ValueError(f"its audio {problem}") from None
-    newer = datetime.fromtimestamp(path.stat().st_mtime, UTC) > line.time + CLOCK_SLACK
+    newer = _is_newer(path, line)
     try:
         answer = replies.from_json(question, line.obj | {"audio_newer_than_verdict": newer})
     except replies.BadReplyError as error:
@@ -172,6 +176,10 @@ def _judgment(line: _Line, sample: Sample, paths: list[str], trust: bool) -> Jud
     model = name_part(line.model) or UNREPORTED_VERSION
     version = UNREPORTED_VERSION if model in RETIRED and line.time >= RETIRED[model] else model
     return Judgment(JudgeName(model, version, "", OFFICIAL_PROMPTS), question, answer)
+
+
+def _is_newer(path: Path, line: _Line) -> bool:
+    return path.stat().st_mtime - CLOCK_SLACK_SECONDS > line.time.timestamp()
 
 
 def _question(kind: str, sample: Sample, output: AudioId) -> OpinionQuestion:

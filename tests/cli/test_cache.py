@@ -108,6 +108,14 @@ def test_one_systems_verdicts_are_never_guessed_to_be_anothers(official, tmp_pat
     assert "3 already stored" in official.load("--outputs", shutil.move(tmp_path / "outputs", tmp_path / "mine"))
 
 
+def test_a_folder_that_never_moved_is_not_taken_for_another_systems(official, tmp_path):
+    official.add(tmp_path / "outputs")
+    other = shutil.copytree(tmp_path / "outputs", tmp_path / "other")
+    shutil.copy2(official.paths[1], other / "emotion_editing" / "s000.wav")
+    assert "Refused 1 (s000.wav): the file that was judged is still" in official.load("--outputs", other)
+    assert len(JudgmentStore().all()) == 2
+
+
 def test_flaw_14_audio_newer_than_its_verdict_is_refused_unless_overridden_on_the_record(official):
     official.add("outputs")
     os.utime(official.paths[0], (MADE + 7200, MADE + 7200))

@@ -26,7 +26,7 @@ def notes(session):
 def test_nothing_is_uploaded_without_consent(server, options):
     session, evidence = consult(questions(3), **options)
     assert (server.requests, evidence, session.identity()) == ([], {}, None)
-    assert "3 of 3 judgments are missing. To close the bounds: --live" in notes(session)
+    assert "3 of 3 judgments are missing. To close the bounds, add --live" in notes(session)
 
 
 def test_the_prompt_sees_only_what_is_still_to_pay_for(server):

@@ -68,6 +68,8 @@ def from_status(endpoint: Endpoint, status: int, said: str, body: str, retry_aft
     if status in (404, 410):
         problem = f"{endpoint.host} has no model {endpoint.model}: it is retired, or the name or address is wrong"
         return CallError("fatal", f"{problem} ({answered}); name another with --judge")
+    if "audio input is not supported" in said:  # llama.cpp says so with a 500
+        return CallError("fatal", f"the model at {endpoint.host} takes no audio ({answered})")
     if 300 <= status < 400:
         return CallError("fatal", f"{endpoint.host} redirects elsewhere ({status}), and audio and keys do not follow")
     if status == 429 and "PerDay" in body:  # it comes with a short delay, like any other 429

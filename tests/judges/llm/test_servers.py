@@ -93,6 +93,7 @@ def test_the_delay_that_the_server_asks_for_is_honoured(ask, server):
         (failure(401), "refused the key"),
         (failure(400, details=[{"reason": "API_KEY_INVALID"}]), "refused the key"),
         (failure(404), "retired"),
+        (failure(500, "audio input is not supported"), "takes no audio"),
         (rate_limited(7200), "a wait of 7200 s"),
     ],
 )
