@@ -32,7 +32,7 @@ def compare(
         from sebench.report.page import comparison_page
 
         out = out or folders[-1] / "comparison.html"
-        saving.deliver(comparison_page(comparison, out), out)
+        saving.deliver(comparison_page(comparison, out, console.TerminalProgress()), out)
     elif chosen == "table":
         from sebench.report.comparison_terminal import comparison_report
 

@@ -51,7 +51,8 @@ def report(
         from sebench.report.page import run_page
 
         out = out or folder / "report.html"
-        saving.deliver(run_page(replace(run, info=structs.replace(run.info, rules=rules or run.info.rules)), out), out)
+        led = replace(run, info=structs.replace(run.info, rules=rules or run.info.rules))
+        saving.deliver(run_page(led, out, console.TerminalProgress()), out)
     elif chosen == "table":
         from sebench.report.terminal import run_report
 

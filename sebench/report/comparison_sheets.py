@@ -53,7 +53,7 @@ def published_sheet(comparison: Comparison) -> Sheet:
 def finding(comparison: Comparison, name: str) -> str:
     """The answer to "is it really better?", in a sentence."""
     joints = {
-        short_name(contrast.task) if contrast.task else "the mean": found
+        short_name(contrast.task) if contrast.task else "the mean over tasks": found
         for contrast in comparison.contrasts
         if contrast.name == name and (found := contrast.differences.get("joint"))
     }
@@ -66,7 +66,9 @@ def finding(comparison: Comparison, name: str) -> str:
     worse = [label for label, found in joints.items() if found.significant and found.difference < 0]
     claims = [f"{word} on {listed(labels)}" for word, labels in (("better", better), ("worse", worse)) if labels]
     if not claims:
-        return f"These samples show no significant difference in joint success between {name} and {base}."
+        widest = max(joints.values(), key=lambda found: found.pairs)
+        basis = f"{counted(widest.pairs, 'sample')} from {counted(widest.sources, 'source')}"
+        return f"On {basis}, no difference in joint success between {name} and {base} is significant."
     return f"Against {base}, the joint success of {name} is significantly {', and '.join(claims)}."
 
 

@@ -32,7 +32,7 @@ def _flips(comparison: Comparison, flips: list[Flip], limit: int) -> list[Render
     gained, name = flips[0].gained, flips[0].name
     shown = flips if limit >= len(flips) else [flips[index * len(flips) // limit] for index in range(limit)]
     title = f"{name} {'won' if gained else 'lost'} {counted(len(flips), 'sample')}"
-    more = f"; here are {len(shown)} (--flips N lists more)" if len(shown) < len(flips) else ""
+    more = f"; showing {len(shown)} (--flips N lists more)" if len(shown) < len(flips) else ""
     parts: list[RenderableType] = [Text.assemble((visible(title), "bold"), (more, "dim"))]
     for flip in shown:
         mark = ("+ ", "green") if gained else ("- ", "red")

@@ -15,7 +15,7 @@ from sebench.report.flat import (
     published_records,
 )
 from sebench.report.markup import Document, csv_text, latex, markdown
-from sebench.report.sheets import component_note, failure_sheet, mean_note, rates_sheet
+from sebench.report.sheets import KEY, component_note, failure_sheet, mean_note, rates_sheet, split_note
 
 if TYPE_CHECKING:
     from sebench.report.comparison import Comparison
@@ -30,11 +30,9 @@ def export_breakdown(table: Breakdown, kind: TextFormat) -> str:
     if kind == "json":
         return json_text(_breakdown_json(table))
     sheets = [sheet for sheet in (rates_sheet(table), failure_sheet(table)) if sheet.rows]
-    key = "Intervals are for the joint, and allow for rows that share a source. Differ counts the samples whose "
-    key += "joint verdict depends on the rule set." + " Comp. is the share of components that pass." * bool(
-        component_note(table)
-    )
-    notes = [note for note in (key, mean_note(table), *table.notes) if note]
+    components = "Comp.: components that pass." if component_note(table) else ""
+    key = f"{KEY} {components}".rstrip() + " The interval is the joint's, and allows for rows that share a source."
+    notes = [note for note in (key, mean_note(table), split_note(table), *table.notes) if note]
     document = Document(sheets, notes, table.judges, {table.name: table.signature})
     return markdown(document) if kind == "markdown" else latex(document)
 

@@ -50,6 +50,7 @@ def difference_records(comparison: "Comparison") -> list[Record]:
             "task": contrast.task or "mean",
             "verdict": verdict,
             "pairs": found.pairs,
+            "sources": found.sources,
             "base_rate": found.base_rate,
             "rate": found.rate,
             "difference": found.difference,

@@ -63,8 +63,8 @@ def latex(document: Document) -> str:
     lines += [visible(f"% {label}: {signature}") for label, signature in labelled_signatures(document.signatures)]
     pages = [page for sheet in document.sheets for page in _pages(sheet)]
     for number, page in enumerate(pages, 1):
-        notes = _latex_notes(document) if number == len(pages) else []
-        lines += _latex_table(page, f"{page.title}. Scored by sebench with these judges: {judges}.", notes)
+        notes = _latex_notes(document) if number == 1 else []
+        lines += _latex_table(page, f"{page.title}. The judges in sebench: {judges}.", notes)
         lines += [r"\clearpage"] * (number % _LATEX_WAITING_TABLES == 0)
     return "\n".join(lines) + "\n"
 
@@ -86,6 +86,11 @@ def _csv_cell(value: object) -> object:
     return f"'{text}" if unicodedata.normalize("NFKC", text).lstrip().startswith(_FORMULA_STARTS) else text
 
 
+def _heads(row: Line) -> bool:
+    """Only headings are bold, since in a paper a bold figure claims to be the best."""
+    return row.strong and not row.indented
+
+
 def _markdown_text(text: str) -> str:
     return _MARKDOWN_SPECIALS.sub(r"\\\g<0>", visible(text).strip()).translate(_HTML_ESCAPES)
 
@@ -95,7 +100,7 @@ def _markdown_table(sheet: Sheet) -> list[str]:
         return f"| {' | '.join(cells)} |"
 
     def row(one: Line) -> str:
-        first, *rest = (f"**{text}**" if one.strong and text else text for text in map(_markdown_text, one.cells))
+        first, *rest = (f"**{text}**" if _heads(one) and text else text for text in map(_markdown_text, one.cells))
         return line(["&emsp;" * one.indented + first, *rest])
 
     rule = line("---" if number < sheet.text_columns else "--:" for number in range(len(sheet.columns)))
@@ -134,7 +139,7 @@ def _latex_table(sheet: Sheet, caption: str, notes: list[str]) -> list[str]:
         cells = [_latex_text(cell) for cell in one.cells]
         cells[sheet.text_columns :] = [cell.replace("{*}", r"\rlap{*}") for cell in cells[sheet.text_columns :]]
         cells[sheet.text_columns :] = [re.sub(r"(?<!-)-(?=\d)", "$-$", cell) for cell in cells[sheet.text_columns :]]
-        cells = [rf"\textbf{{{cell}}}" if one.strong and cell else cell for cell in cells]
+        cells = [rf"\textbf{{{cell}}}" if _heads(one) and cell else cell for cell in cells]
         return "\\midrule\n" * one.ruled + r"\quad " * one.indented + " & ".join(cells) + r" \\"
 
     columns = "l" * sheet.text_columns + "r" * (len(sheet.columns) - sheet.text_columns)

@@ -22,6 +22,7 @@ Pair = tuple[AudioId, bool, bool]  # the source, and the verdicts of the base ru
 @dataclass(frozen=True)
 class Difference:
     pairs: int
+    sources: int
     base_rate: float
     rate: float
     difference: float  # rate - base_rate
@@ -60,7 +61,7 @@ def difference(strata: Sequence[Sequence[Pair]], draws: int = DRAWS) -> Differen
     change = round(rate - base_rate, 12) + 0.0
     interval = _interval(change, squares / weight_squares, total**2 / weight_squares / effect)
     p = _sign_flip_p(list(changes.values()), draws)
-    return Difference(total, base_rate, rate, change, interval, gained, lost, p, p)
+    return Difference(total, len(sizes), base_rate, rate, change, interval, gained, lost, p, p)
 
 
 def holm(p_values: Sequence[float], weights: Sequence[float]) -> list[float]:

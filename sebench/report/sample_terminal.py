@@ -59,12 +59,15 @@ def _fields(one: Explanation, in_full: bool) -> list[Field]:
         fields.append(("Verdicts", _verdicts(one)))
     fields.append(("Why", Text(visible(one.reason))))
     fields += [("Judge", Text(visible(rationale), "italic")) for rationale in one.rationales]
-    others = [check for check in one.checks if check.measure.rules == other_rules(one.rules)]
+    checks = [
+        check for check in one.checks if (check.name, check.measure.value) != ("transcript_predicted", one.sample.heard)
+    ]
+    others = [check for check in checks if check.measure.rules == other_rules(one.rules)]
     gates = one.gates()
-    reported = [check for check in one.checks if in_full and check not in gates and check not in others]
+    reported = [check for check in checks if in_full and check not in gates and check not in others]
     fields += _checks("Measures", gates + reported)
     if one.disagreement:
-        fields.append(("Rules differ", Text(visible(one.disagreement), "magenta")))
+        fields.append(("Rules differ", Text(visible(one.disagreement))))
     if in_full or one.disagreement:
         heading = "" if one.disagreement else f"{other_rules(one.rules).capitalize()}"
         fields += _checks(heading, sorted((c for c in others if in_full or c.needs), key=lambda check: not check.needs))

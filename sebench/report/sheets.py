@@ -7,6 +7,10 @@ from sebench.report.breakdown import Breakdown, Group
 from sebench.report.causes import RULES_LABELS, other_rules
 from sebench.report.wording import counted, interval_text, percent, rate_text, task_list
 
+KEY = (
+    "Target: the edit was made. Preservation: the words were kept. Joint: both. "
+    "Differ: samples whose joint depends on the rule set."
+)
 _LANGUAGE_NAMES = {"en": "English", "zh": "Mandarin"}
 
 
@@ -76,6 +80,12 @@ def mean_note(table: Breakdown) -> str:
     left_out = [group.task for group in table.groups if not group.values and group.task not in table.mean.tasks]
     ending = f"; {task_list(left_out)} {'has' if len(left_out) == 1 else 'have'} no full rate." if left_out else "."
     return f"The mean gives equal weight to {task_list(table.mean.tasks)}{ending}"
+
+
+def split_note(table: Breakdown) -> str:
+    if not any(group.rates.target.unscored and group.causes["words"] for group in table.groups):
+        return ""
+    return "A sample whose words are damaged counts under Words damaged even if its edit is unscored."
 
 
 def component_note(table: Breakdown) -> str:

@@ -11,7 +11,18 @@ from sebench.report.breakdown import Breakdown, Group, breakdown
 from sebench.report.causes import RULES_LABELS, other_rules
 from sebench.report.layout import Columns, Paragraph
 from sebench.report.notes import terminal_notes
-from sebench.report.sheets import Line, Sheet, component_note, failure_sheet, group_line, mean_note, scope, shown_groups
+from sebench.report.sheets import (
+    KEY,
+    Line,
+    Sheet,
+    component_note,
+    failure_sheet,
+    group_line,
+    mean_note,
+    scope,
+    shown_groups,
+    split_note,
+)
 from sebench.report.wording import interval_text, labelled_signatures, percent, rate_text, visible
 from sebench.run.records import Rate, Rules, Run
 
@@ -27,7 +38,9 @@ def run_table(run: Run, rules: Rules | None = None) -> RenderableType:
 def run_report(run: Run, table: Breakdown) -> RenderableType:
     """The table, the failure split, and the notes in full."""
     failures = [sheet_table(sheet), ""] if (sheet := failure_sheet(table)).rows else []
-    return Stack(*_rates(table), *failures, _ending(run, table, terminal_notes(run, name_judges=True)))
+    return Stack(
+        *_rates(table), *failures, _ending(run, table, [split_note(table), *terminal_notes(run, name_judges=True)])
+    )
 
 
 def sheet_table(sheet: Sheet) -> RenderableType:
@@ -54,7 +67,7 @@ def _rates(table: Breakdown) -> list[RenderableType]:
 
 
 def _ending(run: Run, table: Breakdown, notes: list[str]) -> RenderableType:
-    facts = [mean_note(table), component_note(table), *notes]
+    facts = [KEY, mean_note(table), component_note(table), *notes]
     return Stack(notes_list(facts, run.info.notes), signature_lines({table.name: table.signature}))
 
 
