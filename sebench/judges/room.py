@@ -40,7 +40,8 @@ def fit_room(source: Samples, output: Samples) -> Room:
     warp = _smoothed(warp)
     warp = _refined(warp, dry, relative(wet), Fit(_warped(dry, warp), wet).coarse())
     decay = Fit(_warped(dry, warp), wet).fine()
-    return Room(round(decay.rt60, 3), round(decay.explained, 3) + 0.0, round(added_ripple(source, output), 2) + 0.0)
+    figures = decay.rt60, decay.explained, *added_ripple(source, output)
+    return Room(*(round(figure, 3) + 0.0 for figure in figures))  # adding zero clears a negative zero
 
 
 def _warped(dry: Frames, warp: Values) -> Frames:

@@ -119,6 +119,7 @@ class Room(Struct, frozen=True):
     rt60: float
     explained: float  # the share of the mismatch with the dry source that this room removes
     ripple: float  # dB² of fixed spectral ripple that the source lacks
+    ripple_rt60: float  # a rough second estimate, from how fine that ripple is
 
 
 class FitRoom(Question[Room], frozen=True):

@@ -1,21 +1,21 @@
 """Reverb transfer: the RT60 that the output adds to the source must lie in the requested range, give or take 20%.
 
 Official: RT60 comes from deconvolving the output by the source, sample by sample.
-Corrected: it comes from a room fitted to the aligned band envelopes. Resynthesis alone blurs those like a very small
-room, so there must also be a sign of a real one: its spectral ripple, or a tail longer than that blur which explains
-the output clearly better than no room does.
+Corrected: it comes from a room fitted to the aligned band envelopes, if that room rings longer than the blur of
+resynthesis and explains the output clearly better than no room does. Failing that, the output must have gained a
+room's spectral ripple, whose fineness then caps the estimate.
 """
 
 from typing import Any
 
 from sebench.dataset.samples import AcousticAnchor
-from sebench.measures.acoustics import Deconvolve, FitRoom
+from sebench.measures.acoustics import Deconvolve, FitRoom, Room
 from sebench.measures.measure import Measure
 from sebench.measures.question import Question
 from sebench.tasks.case import Case, Verdict
 
 TOLERANCE = 0.2
-LEAST_RIPPLE = 1.5
+LEAST_RIPPLE = 2.0
 LEAST_EXPLAINED = 0.1
 LONGEST_BLUR = 0.09  # seconds of RT60
 
@@ -26,15 +26,14 @@ def needs(case: Case) -> list[Question[Any]]:
 
 def corrected(case: Case, anchor: AcousticAnchor) -> Verdict:
     room, (low, high) = case.ask(FitRoom(case.source, case.output)), _tolerated(anchor)
-    rings = room.explained >= LEAST_EXPLAINED and room.rt60 > LONGEST_BLUR
     measures = {
-        "rt60_fitted": Measure(room.rt60, low, high, "s"),
-        "room_explains": Measure(room.explained),
-        "room_ripple": Measure(room.ripple, low=None if rings else LEAST_RIPPLE, unit="dB²"),
+        "room_explains": Measure(room.explained, low=LEAST_EXPLAINED if _rings(room) else None),
+        "room_ripple": Measure(room.ripple, low=None if _rings(room) else LEAST_RIPPLE, unit="dB²"),
     }
-    if not rings and room.ripple < LEAST_RIPPLE:
-        return Verdict(False, "The output shows no room that the source lacks.", measures)
-    return _in_range(room.rt60, low, high, measures)
+    rt60 = added_rt60(room)
+    if rt60 is None:
+        return Verdict(False, "No room was added: the output has neither a room's tail nor its ripple.", measures)
+    return _in_range(rt60, low, high, {"rt60_fitted": Measure(rt60, low, high, "s")} | measures)
 
 
 def official(case: Case, anchor: AcousticAnchor) -> Verdict:
@@ -42,6 +41,17 @@ def official(case: Case, anchor: AcousticAnchor) -> Verdict:
     if rt60 is None:
         return Verdict(None, "The official estimator finds no impulse response, and drops the sample as an error.")
     return _in_range(rt60, low, high, {"rt60_measured": Measure(round(rt60, 4), low, high, "s")})
+
+
+def added_rt60(room: Room) -> float | None:
+    """The corrected estimate, or None where there is no sign of a room."""
+    if _rings(room):
+        return room.rt60
+    return min(room.rt60, room.ripple_rt60) if room.ripple >= LEAST_RIPPLE else None
+
+
+def _rings(room: Room) -> bool:
+    return room.explained >= LEAST_EXPLAINED and room.rt60 > LONGEST_BLUR
 
 
 def _tolerated(anchor: AcousticAnchor) -> tuple[float, float]:

@@ -59,11 +59,11 @@ def tally(source, dry, rng):
 
     for row in corpus_rows("rooms"):
         case = case_of(sounds.in_room(dry, sounds.speech(row["path"]), ring_out=rng.random() < 0.5))
-        for name, question in (("fitted", FitRoom), ("official", Deconvolve)):
-            started = time.thread_time()
-            rt60 = lab.ask(question(case.source, case.output)).rt60 or 0
-            counts[f"{name} seconds"] += time.thread_time() - started
-            counts[name] += abs(rt60 / row["rt60_estimate_s"] - 1) <= 0.25
+        started = time.thread_time()
+        fitted = room.added_rt60(lab.ask(FitRoom(case.source, case.output)))
+        counts["fitted seconds"] += time.thread_time() - started
+        for name, rt60 in (("fitted", fitted), ("official", lab.ask(Deconvolve(case.source, case.output)).rt60)):
+            counts[name] += abs((rt60 or 0) / row["rt60_estimate_s"] - 1) <= 0.25
     for name, limits in RANGES.items():
         response = sounds.impulse_response(rng.uniform(*limits), rng.uniform(-6, 6), rng.integers(2**31))
         counts[name] += room.corrected(case_of(sounds.in_room(dry, response)), ANCHORS[name]).passed
