@@ -56,11 +56,10 @@ def fetch_audio(
 
 def missing_audio(benchmark: Benchmark, paths_in_rows: Iterable[str], profile: Profile) -> tuple[int, int]:
     """How many files and bytes `fetch_audio` would download. Before the first download, the bytes are an estimate."""
-    if not _is_ours(benchmark, profile) or not (paths := _absent(benchmark, paths_in_rows)):
+    if not _is_ours(benchmark, profile) or not (paths := _to_fetch(benchmark, paths_in_rows)):
         return 0, 0
     if listed := saved_listing(benchmark.data):
-        sizes = [listed[path][1] for path in paths if path in listed]
-        return len(sizes), sum(sizes)
+        return len(paths), sum(listed[path][1] for path in paths)
     usual = {str(task): files.audio_bytes // max(files.audio_files, 1) for task, files in profile.dataset.tasks.items()}
     return len(paths), sum(usual.get(path.split("/")[1], 0) for path in paths)
 
@@ -91,7 +90,7 @@ def pull_rows(root: Path, selection: Selection, profile: Profile, offline: bool,
         return {rows[task]: (card.tasks[task].sha256, 0) for task in stale}
 
     if wanted():
-        _refuse_offline(offline, f"The rows of {card.name}", profile)
+        _refuse_offline(offline, f"The rows of {card.name}", profile.option)
         with writing_to(root, progress):
             for path in (files := wanted()):
                 if (root / path).exists():
@@ -113,11 +112,14 @@ def pull_audio(
     """Fetch the absent files, and those in `again`. One that the release does not hold is left for the caller."""
     card, data = profile.dataset, benchmark.data
     replaced = list(filter(_INSIDE_RELEASE.fullmatch, again))
-    if not (paths := _absent(benchmark, paths_in_rows)) and not replaced:
+    if not (paths := _to_fetch(benchmark, paths_in_rows)) and not replaced:
         return
-    _refuse_offline(offline, f"{len(paths):,} audio files of {card.name}", profile)
+    clean = {sample.clean_path for sample in benchmark.samples}
+    options = profile.option + (" --diagnostics" if clean.intersection(paths) else "")
+    _refuse_offline(offline, f"{len(paths):,} audio files of {card.name}", options)
     with writing_to(data.parent, progress):
-        listed = keep_listing(data, card)
+        if not (listed := saved_listing(data)):
+            save_listing(data, listed := hub_listing(card))
         # Another run may have fetched some while this one waited.
         if files := {path: listed[path] for path in _absent(benchmark, paths) + replaced if path in listed}:
             _download(card, files, data, f"{len(files):,} audio files", progress)
@@ -129,10 +131,8 @@ def hub_listing(card: DatasetCard) -> Listing:
     return hub.listing(_repository(card))
 
 
-def keep_listing(data: Path, card: DatasetCard) -> Listing:
-    if not (listed := saved_listing(data)):
-        write_whole(data / LISTING, msgspec.json.encode(listed := hub_listing(card)))
-    return listed
+def save_listing(data: Path, listed: Listing) -> None:
+    write_whole(data / LISTING, msgspec.json.encode(listed))
 
 
 def saved_listing(data: Path) -> Listing:
@@ -146,6 +146,12 @@ def _is_ours(benchmark: Benchmark, profile: Profile) -> bool:
     return benchmark.data == release_folder(profile.dataset) / "data"
 
 
+def _to_fetch(benchmark: Benchmark, paths: Iterable[str]) -> list[str]:
+    absent = _absent(benchmark, paths)
+    listed = saved_listing(benchmark.data) if absent else {}
+    return [path for path in absent if path in listed] if listed else absent
+
+
 def _absent(benchmark: Benchmark, paths: Iterable[str]) -> list[str]:
     roots = [benchmark.data.parent, *([benchmark.samples_file.parent] if benchmark.samples_file else [])]
     return [
@@ -155,11 +161,11 @@ def _absent(benchmark: Benchmark, paths: Iterable[str]) -> list[str]:
     ]
 
 
-def _refuse_offline(offline: bool, what: str, profile: Profile) -> None:
+def _refuse_offline(offline: bool, what: str, options: str) -> None:
     if offline:
         raise RunError(
             f"{what} have not been downloaded, and this run is offline. "
-            f"Run `sebench data pull{profile.option}` where the hub can be reached, or pass --data."
+            f"Run `sebench data pull{options}` where the hub can be reached, or pass --data."
         )
 
 

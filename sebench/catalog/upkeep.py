@@ -26,15 +26,19 @@ def pull(
     """The selected rows, and how many audio files they need. Unlike scoring, it hashes the files already there."""
     benchmark = release.pull_rows(root, selection, profile, False, progress)
     needed = _audio_files(benchmark, diagnostics)
-    listing = release.keep_listing(benchmark.data, profile.dataset)
+    saved = release.saved_listing(benchmark.data)
+    listing = saved or release.hub_listing(profile.dataset)
     held = [path for path in needed if path in listing and (root / path).is_file()]
     with progress.step("Checking the audio that is here", len(held)) as advance:
         corrupt = []
         for path in held:
             if not hashes.matches(root / path, listing[path][0]):
+                if not saved and root != release.release_folder(profile.dataset):  # so it was not put here by us
+                    raise SebenchError(f"{root / path} is not the release's. Remove it, or choose another folder.")
                 progress.note(f"{root / path} is corrupt, so it is fetched again.")
                 corrupt.append(path)
             advance(1)
+    release.save_listing(benchmark.data, listing)
     release.pull_audio(benchmark, needed, profile, False, progress, again=corrupt)
     if absent := [path for path, file in needed.items() if not file.is_file()]:
         raise SebenchError(

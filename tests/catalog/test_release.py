@@ -128,6 +128,23 @@ def test_a_users_folder_is_named_by_its_hashes_and_never_written_to(hub, profile
     assert (own / "samples.jsonl").read_bytes() == edited
 
 
+def test_audio_that_a_user_changed_in_a_copy_of_their_own_is_not_overwritten(profile, tmp_path):
+    shutil.copytree(demo.DATA / "data/speaker_editing", tmp_path / "own/data/speaker_editing")
+    (changed := next(tmp_path.glob("own/**/source/en_*.flac"))).write_bytes(b"resampled")
+    for _ in range(2):
+        with pytest.raises(SebenchError, match="is not the release's"):
+            upkeep.pull(tmp_path / "own", SPEAKER_EN, profile, False, Notes())
+    assert changed.read_bytes() == b"resampled"
+
+
+def test_offline_names_diagnostics_if_they_are_what_lacks_and_lets_an_unlisted_path_be(profile):
+    benchmark = get(profile, Selection.parse("en", "acoustic"))
+    clean = [sample.clean_path for sample in benchmark.samples if sample.clean_path]
+    with pytest.raises(RunError, match="--diagnostics`"):
+        release.fetch_audio(benchmark, clean, profile, True, Notes())
+    release.fetch_audio(benchmark, ["data/absent.flac"], profile, True, Notes())
+
+
 def test_a_copy_to_carry_reuses_what_was_downloaded_and_is_checked_offline(hub, profile, tmp_path):
     benchmark = get(profile)
     hub.downloads.clear()
