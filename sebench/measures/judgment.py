@@ -10,18 +10,18 @@ from sebench.measures.opinions import QUESTION_TYPES, Opinion, OpinionQuestion
 from sebench.measures.question import Evidence
 
 UNREPORTED_VERSION = "unreported"
-_PART = r"[\w.:/+-]{1,200}"
-_NAME = re.compile(rf"({_PART})(?:,asked=({_PART}))?(?:,server=({_PART}))?@({_PART})")
+_PART = r"[\w.:/-]{1,200}"
+_NAME = re.compile(rf"({_PART})(?:\+asked=({_PART}))?(?:\+server=({_PART}))?@({_PART})")
 
 
 def name_part(text: str) -> str:
     """A model's name as it may stand in a judge's."""
-    return re.sub(r"[^\w.:/+-]", "_", text.strip().removeprefix("models/"))[:200]
+    return re.sub(r"[^\w.:/-]", "_", text.strip().removeprefix("models/"))[:200]
 
 
 @dataclass(frozen=True, order=True)
 class JudgeName:
-    """Written `VERSION[,asked=MODEL][,server=TAG]@PROMPTS`, so that what really answered comes first."""
+    """Written `VERSION[+asked=MODEL][+server=TAG]@PROMPTS`, so that what really answered comes first."""
 
     model: str  # as it was asked for
     version: str  # as the reply gave it
@@ -34,8 +34,8 @@ class JudgeName:
         return cls(found[2] or found[1], found[1], found[3] or "", found[4].lower()) if found else None
 
     def __str__(self) -> str:
-        asked = f",asked={self.model}" if self.model != self.version else ""
-        server = f",server={self.server}" if self.server else ""
+        asked = f"+asked={self.model}" if self.model != self.version else ""
+        server = f"+server={self.server}" if self.server else ""
         return f"{self.version}{asked}{server}@{self.prompts}"
 
     def goes_by(self, name: str) -> bool:

@@ -236,6 +236,8 @@ class Consultation:
             return "To ask for them, run `sebench cache import` on the file, and then use --live instead of --replay."
         if self._calls.stopped_because:
             return f"The calls were stopped: {self._calls.stopped_because}."
+        if unaskable := self._unaskable():
+            return f"They cannot be asked for, since {unaskable} and a run never mixes judges."
         if self._called:
             return "The same command asks again for these alone."
         return judge_notes.how_to_close(self._endpoint, self._obstacle())

@@ -140,4 +140,4 @@ def test_flaw_15_a_cached_empty_reply_and_a_broken_line_are_refused(official):
 def test_a_verdict_from_after_the_retirement_is_not_credited_to_the_papers_judge(official):
     official.add("outputs", ts="2026-12-24T10:00:00")
     official.load()
-    assert consult(questions(3), model="gemini-2.5-pro")[0].identity() == "unreported,asked=gemini-2.5-pro@official"
+    assert consult(questions(3), model="gemini-2.5-pro")[0].identity() == "unreported+asked=gemini-2.5-pro@official"

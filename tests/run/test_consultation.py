@@ -203,7 +203,7 @@ def test_asking_again_uses_the_runs_model_and_stores_nothing(server):
 
 def test_asking_a_local_judge_again_needs_its_address(server):
     with pytest.raises(SebenchError, match="--judge-url"):
-        consultation(live=True).ask_again([judgment(by="omni,server=abc@p").evidence()], load_clip)
+        consultation(live=True).ask_again([judgment(by="omni+server=abc@p").evidence()], load_clip)
 
 
 def test_a_bad_proxy_address_stops_only_the_calls(server, monkeypatch):

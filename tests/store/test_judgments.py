@@ -1,8 +1,10 @@
 import json
 import pickle
+import random
 import sqlite3
 import subprocess
 import sys
+import time
 
 import msgspec
 import pytest
@@ -10,9 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sebench import folders
-from sebench.errors import SebenchError
+from sebench.errors import RunError, SebenchError
 from sebench.measures.judgment import JudgeName, name_part
 from sebench.measures.question import Evidence
+from sebench.store.database import Database
 from sebench.store.judgment_files import parse_line, read_judgments, write_judgments
 from sebench.store.judgments import JudgmentStore
 from tests.llm_server import LanguageModelServer
@@ -90,6 +93,34 @@ except Exception as error:
     assert "Cannot store judgments" in child.communicate()[0]
     assert (folder / "journal.jsonl").read_bytes() == before
     reopened()
+
+
+def test_the_journal_stands_in_while_the_database_cannot_be_written(monkeypatch):
+    def full(_database, _items):
+        raise RunError("The disk is full.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Database, "set_many", full)
+        JudgmentStore().add(THREE)
+        reopened()
+    reopened()[0]._close()
+    (folders.judgments() / "journal.jsonl").unlink()
+    reopened()
+
+
+@pytest.mark.accept
+def test_kill_9_at_random_moments_loses_nothing_that_was_stored():
+    moments, stored = random.Random(0), []
+    for round_ in range(8):
+        numbers = f"range({round_ * 10_000}, 10**6)"
+        child = python(f"s = JudgmentStore()\nfor n in {numbers}: s.add([judgment(n)]); print(n, flush=True)")
+        stored.append(child.stdout.readline())
+        time.sleep(moments.uniform(0, 0.1))
+        child.kill()
+        stored += child.stdout.readlines()
+        child.communicate()
+    assert {judgment(int(line)) for line in stored if line.endswith("\n")} <= set(JudgmentStore().all())
+    assert len(stored) > 8
 
 
 def test_two_processes_agree_on_every_judgment():

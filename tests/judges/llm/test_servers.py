@@ -86,6 +86,12 @@ def test_the_delay_that_the_server_asks_for_is_honoured(ask, server):
     assert server.requests[1].time - server.requests[0].time >= 0.4
 
 
+def test_one_rate_limit_pauses_every_thread(server):
+    server.script = [rate_limited(1), says(after=0.5)]
+    assert len(consult(questions(3), live=True, concurrency=2)[1]) == 3
+    assert min(request.time for request in server.requests[2:]) - server.requests[0].time >= 1
+
+
 @pytest.mark.parametrize(
     ("respond", "cause"),
     [
@@ -116,7 +122,7 @@ def test_a_changed_version_stops_the_calls_and_is_never_mixed_in(ask, server):
     session, evidence = ask(questions(6))
     assert len(server.requests) == 4
     assert [line.judge for line in evidence.values()] == [session.identity()] * 3
-    assert session.identity().startswith("v-001,asked=")
+    assert session.identity().startswith("v-001+asked=")
     advice = next(note for note in session.notes() if "changed from v-001 to v-002" in note)
 
     session, evidence = ask(questions(6), model=advice.split("`--judge ")[1].split("`")[0])
@@ -127,7 +133,7 @@ def test_a_changed_version_stops_the_calls_and_is_never_mixed_in(ask, server):
 def test_an_answer_by_another_model_is_plain(server):
     server.respond, progress = says(version="gemini-3.8-flash"), Notes()
     session, _ = consult(questions(1), model="gemini-2.5-pro", live=True, progress=progress)
-    assert session.identity().startswith("gemini-3.8-flash,asked=gemini-2.5-pro@")
+    assert session.identity().startswith("gemini-3.8-flash+asked=gemini-2.5-pro@")
     warm, _ = consult(questions(1), model="gemini-2.5-pro")
     for notes in (progress.said, session.notes(), warm.notes()):
         assert "gemini-2.5-pro was asked for, and gemini-3.8-flash answered." in notes
@@ -136,7 +142,7 @@ def test_an_answer_by_another_model_is_plain(server):
 def test_a_local_models_path_stays_out_of_the_results(server):
     server.respond = says(version="/home/me/Qwen Omni.gguf")
     session, _ = consult(questions(1), url=server.url, live=True)
-    assert session.identity().startswith("Qwen_Omni.gguf,asked=default,server=")
+    assert session.identity().startswith("Qwen_Omni.gguf+asked=default+server=")
 
 
 def test_the_request_to_gemini(server, monkeypatch):
