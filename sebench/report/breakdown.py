@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from sebench.dataset.samples import TASKS, Task
-from sebench.report.causes import Cause, cause, other_rules, rules_differ
+from sebench.report.causes import Cause, cause, checked_rules, other_rules, rules_differ
 from sebench.report.fields import field_names, field_value
 from sebench.report.notes import run_notes
 from sebench.run.records import Rate, Rates, Rules, Run
@@ -55,7 +55,7 @@ class Breakdown:
 
 def breakdown(run: Run, by: str | Iterable[str] | None = None, rules: Rules | None = None) -> Breakdown:
     """With no `by`, each task is split by language, and compositional also into two-way and three-way."""
-    rules = rules or run.info.rules
+    rules = checked_rules(rules or run.info.rules)
     asked = field_names(run, by)
     by_task = defaultdict[Task, list[Scored]](list)
     for row in zip(run.samples, run.dataset, strict=True):

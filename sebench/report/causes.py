@@ -2,6 +2,7 @@
 
 from typing import Literal, get_args
 
+from sebench.errors import SebenchError
 from sebench.run.records import OFFICIAL_LABEL, Rules, SampleResult, Verdicts
 
 Cause = Literal["edit", "words", "both", "missing", "unreadable", "unscored", "dropped"]
@@ -16,6 +17,12 @@ CAUSE_LABELS: dict[Cause, str] = {
     "dropped": "left out by the official rules",
 }
 RULES_LABELS: dict[Rules, str] = {"corrected": "corrected rules", "official": OFFICIAL_LABEL}
+
+
+def checked_rules(rules: Rules) -> Rules:
+    if rules not in RULES_LABELS:
+        raise SebenchError(f"Unknown rules {rules!r}. Choose corrected or official.")
+    return rules
 
 
 def other_rules(rules: Rules) -> Rules:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sebench.dataset.samples import TASKS, Task
 from sebench.errors import SebenchError
 from sebench.measures.question import AudioId
-from sebench.report.causes import verdicts
+from sebench.report.causes import checked_rules, verdicts
 from sebench.report.matching import check_setups, shared_keys, unjudged_keys
 from sebench.report.paired import Difference, Pair, difference, holm
 from sebench.report.published import Standing, standings
@@ -68,9 +68,7 @@ def compare_runs(
     """Refuses runs whose rules or judges differ, and without `common` those whose rows differ."""
     if len(runs) < (1 if published else 2):
         raise SebenchError("Give two or more runs to compare, or one with --published.")
-    rules = rules or "corrected"
-    if rules not in ("corrected", "official"):
-        raise SebenchError(f"Unknown rules {rules!r}. Choose corrected or official.")
+    rules = checked_rules(rules or "corrected")
     names = _distinct_names(runs)
     check_setups(runs, names)
     keys = shared_keys(runs, names, common)

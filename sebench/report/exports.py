@@ -1,5 +1,6 @@
 """A breakdown or a comparison in each format that is one file of text."""
 
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from sebench.report.explanation import Explanation
 
 TextFormat = Literal["markdown", "latex", "csv", "json"]
+_RAW_CONTROLS = re.compile(r"[\x7f-\x9f]")  # JSON may leave these unescaped, but a terminal obeys them
 
 
 def export_breakdown(table: Breakdown, kind: TextFormat) -> str:
@@ -57,7 +59,8 @@ def export_samples(explanations: Iterable["Explanation"], signature: str, kind: 
 
 
 def json_text(value: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(value), indent=2).decode() + "\n"
+    text = msgspec.json.format(msgspec.json.encode(value), indent=2).decode()
+    return _RAW_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n"
 
 
 def _breakdown_json(table: Breakdown) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from sebench.run.records import Rules, Run, SampleResult
 from sebench.run.statistics import Scored
 
 NEAR = 0.25  # of the threshold; one step of a judge's scale counts as this much
+ZERO_SCALE = 0.1  # stands in for a threshold of zero, of which no share can be taken
 MAX_CANDIDATES = 8
 TYPO_SIMILARITY = 85  # of 100
 _FILTERS = (*CAUSES, "passed", "differ")
@@ -134,4 +135,4 @@ def _distance(check: Check) -> float:
     if isinstance(value, int):
         return abs(value - bound) * NEAR
     scale = abs(bound - 1) if check.name.endswith("_ratio") else abs(bound)  # a ratio's change is measured from 1
-    return round(float(abs(value - bound) / (scale or 1)), 9)
+    return round(float(abs(value - bound) / (scale or ZERO_SCALE)), 9)

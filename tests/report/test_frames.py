@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+from sebench.errors import SebenchError
 from sebench.report.comparison import compare_runs
 from sebench.report.frames import rates_frame, samples_frame
 from tests.made_up_runs import made_up_run
@@ -18,6 +19,11 @@ def test_each_sample_is_in_one_row_of_rates():
     assert rates_frame(RUN)["task"].to_list() == list(RUN.summary.tasks)
     for by in (None, "language", "event", ["corpus", "subset"]):
         assert rates_frame(RUN, by)["samples"].sum() == len(RUN.samples)
+
+
+def test_misspelt_rules_are_refused():
+    with pytest.raises(SebenchError, match="Unknown rules 'Official'"):
+        rates_frame(RUN, rules="Official")
 
 
 def test_measures_are_columns_of_numbers():

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import shutil
 import subprocess
 from html import unescape
@@ -11,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from sebench.report.breakdown import breakdown
 from sebench.report.comparison import compare_runs
-from sebench.report.exports import export_breakdown, export_comparison
+from sebench.report.exports import export_breakdown, export_comparison, json_text
 from sebench.report.markup import Document, csv_text, latex, markdown
 from sebench.report.sheets import Line, Sheet
 from sebench.report.wording import visible
@@ -46,6 +47,11 @@ def test_a_csv_cell_is_never_a_formula_and_keeps_its_text(text):
 
 def test_control_characters_are_spelled_out():
     assert visible("a\x1b[2J\x9b\u202eb\r\nc 中") == r"a\x1b[2J\x9b\u202eb c 中"
+
+
+def test_json_escapes_every_control_character_and_loses_none():
+    text = json_text(["\x1b\x9b中"])
+    assert r"\u001b\u009b中" in text and json.loads(text) == ["\x1b\x9b中"]
 
 
 def test_latex_escapes_what_it_would_obey():

@@ -53,6 +53,7 @@ def test_a_bad_filter_says_what_there_is():
         (False, True, {"speaker_similarity": Measure(0.45, low=0.5)}, 0.1),
         (False, True, {"shift": Measure(-0.24, high=-0.3)}, 0.2),
         (False, True, {"speech_duration_ratio": Measure(1.0, high=0.95)}, 1),  # an untouched copy is not near
+        (False, True, {"file_prominence_gain": Measure(-0.01, low=0), "rpg": Measure(0.0, low=1)}, 0.1),
         (False, True, {"rt60": Measure(0.6, 0.16, 0.48)}, 0.25),
         (False, True, {"target_style_score": Measure(2, low=3)}, 0.25),
         (False, False, {"gain": Measure(0.09, low=0.1), "word_error": Measure(0.3, high=0.1)}, 2),
