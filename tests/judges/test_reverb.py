@@ -1,0 +1,99 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import astuple
+
+from sebench.audio import RATE, Clip
+from sebench.judges.decay import FRAME_SECONDS, tails
+from sebench.judges.deconvolution import official_rt60
+from sebench.judges.reverb import ReverbJudge
+from sebench.judges.room import fit_room
+from sebench.measures.acoustics import Deconvolve, FitRoom
+from sebench.tasks.room import added_rt60
+from tests import sounds
+from tests.benchmarks.reverb import conditions, tally
+from tests.support import MemoryLab, corpus_rows, needs_shared
+
+SPEECH = "en/61-70968-0009.flac"
+
+
+@pytest.mark.parametrize("rt60", [0.3, 1.1])
+def test_official_estimate_is_about_right_on_white_noise(rt60):
+    source = np.pad(sounds.hiss(4 * RATE), (0, 2 * RATE)) / 10
+    output = sounds.in_room(source, sounds.impulse_response(rt60))
+    assert official_rt60(source, output) == pytest.approx(rt60, rel=0.2)
+
+
+@needs_shared
+def test_official_estimate_on_a_copy_half_volume_and_silence():
+    source = sounds.speech(SPEECH)
+    assert official_rt60(source, source[:-100]) == 0.03
+    assert official_rt60(source, source / 2) == 4.0
+    assert official_rt60(source, source * 0) is None
+
+
+def test_official_estimate_drops_a_response_that_peaks_at_its_end():
+    source = sounds.hiss(4 * RATE) / 10
+    assert official_rt60(source, np.pad(source, (25_000, 0))) is None
+
+
+def test_a_tail_keeps_the_power_and_falls_60_db_in_its_rt60():
+    click = np.eye(400, 1, dtype=np.float32)
+    (tail,) = tails(click, [100 * FRAME_SECONDS])
+    assert tail.sum() == pytest.approx(1, rel=1e-4)
+    assert tail[100, 0] / tail[0, 0] == pytest.approx(1e-6, rel=1e-3)
+
+
+@needs_shared
+@pytest.mark.parametrize("rt60", [0.1, 0.3, 1.1])
+def test_fit_holds_through_level_rate_codec_and_delay(rt60):
+    source = sounds.speech(SPEECH)
+    wet = sounds.in_room(source, sounds.impulse_response(rt60), ring_out=True)
+    copies = [wet, sounds.quieter(wet), sounds.through_rate(wet, 8000), sounds.through_mp3(wet), np.pad(wet, 12_345)]
+    assert [added_rt60(fit_room(source, copy)) for copy in copies] == pytest.approx([rt60] * 5, rel=0.25)
+
+
+@needs_shared
+def test_fit_meets_its_bars_in_the_measured_rooms():
+    rng, rooms = np.random.default_rng(1), len(corpus_rows("rooms"))
+    for (name, pairs), bar in zip(conditions(5, rng), (0.85, 0.75, 0.75), strict=False):
+        counts = [tally(source, dry, rng) for source, dry in pairs]
+        assert np.mean([count["fitted"] for count in counts]) / rooms >= bar, name
+        assert not any(count["dry"] for count in counts), name
+
+
+@needs_shared
+def test_steady_noise_is_not_a_room():
+    source = sounds.speech(SPEECH)
+    assert added_rt60(fit_room(source, sounds.with_noise(source, sounds.hiss(len(source)), 10))) is None
+
+
+@needs_shared
+@pytest.mark.accept
+def test_fit_holds_on_the_longest_clip():
+    source = np.concatenate([sounds.speech(row["path"]) for row in corpus_rows("en")[:80]])[: 300 * RATE]
+    assert len(source) == 300 * RATE
+    assert fit_room(source, sounds.in_room(source, sounds.impulse_response(0.3))).rt60 == pytest.approx(0.3, rel=0.15)
+
+
+CLIPS = st.builds(
+    lambda length, gain, offset, rate: Clip(sounds.hiss(length) * np.float32(gain) + np.float32(offset), rate),
+    st.sampled_from([1, 2, 300, 20_000]),
+    st.sampled_from([0, 1e-12, 0.1, 10]),
+    st.sampled_from([0, 0.5]),
+    st.sampled_from([RATE, 48_000]),
+)
+
+
+@pytest.mark.filterwarnings("error")
+@given(CLIPS, CLIPS)
+@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+def test_any_pair_of_clips_gets_finite_answers(source, output):
+    lab = MemoryLab({"reverb": ReverbJudge(None)})
+    pair = lab.add(source), lab.add(output)
+    assert all(math.isfinite(figure) for figure in astuple(lab.ask(FitRoom(*pair))))
+    official = lab.ask(Deconvolve(*pair)).rt60
+    assert official is None or 0.03 <= official <= 4

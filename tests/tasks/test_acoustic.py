@@ -1,0 +1,202 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from sebench.audio import RATE
+from sebench.errors import JudgeUnavailableError
+from sebench.judges.dnsmos import DnsmosJudge
+from sebench.judges.reverb import ReverbJudge
+from sebench.judges.tagger import TaggerJudge
+from sebench.measures.acoustics import Deconvolution, FindRemoval, Quality, Removal, Scene
+from sebench.tasks import acoustic
+from tests import sounds
+from tests.support import MemoryLab, corpus_clip, corpus_rows, needs_shared
+
+ENHANCE = {"subtask": "enhancement"}
+BATHROOM, SMALL_ROOM, HALL = (
+    {"subtask": "env_transfer", "env_type": "reverb", "rt60_target_range": limits}
+    for limits in ([0.05, 0.18], [0.2, 0.4], [0.8, 1.5])
+)
+OUTDOOR, CROWD, MUSIC = (
+    {"subtask": "env_transfer", "env_type": "noise", "env_subtype": name} for name in ("outdoor", "crowd", "music")
+)
+
+
+@pytest.fixture(scope="module")
+def lab():
+    judges = {"dnsmos": DnsmosJudge(sounds.DNSMOS), "tagger": TaggerJudge(sounds.TAGGER), "reverb": ReverbJudge(None)}
+    return MemoryLab(judges)
+
+
+@pytest.fixture(scope="module", params=["en", "zh"])
+def speech(request):
+    return sounds.speech(next(row for row in corpus_rows(request.param) if 4.6 < row["duration_s"] < 5.4)["path"])
+
+
+def case_of(lab, anchor, source, output):
+    case = lab.case({"transcript": "words", "anchor": {"type": "acoustic", **anchor}}, source, output)
+    return case, case.sample.anchors[0]
+
+
+def verdicts(*arguments):
+    """Official, then corrected."""
+    return acoustic.official(*case_of(*arguments)).passed, passes(*arguments)
+
+
+def passes(*arguments):
+    return acoustic.corrected(*case_of(*arguments)).passed
+
+
+def answered(anchor, answer):
+    """A case whose questions go to `answer(question, is_about_the_output)`."""
+    case, anchor = case_of(MemoryLab({}), anchor, np.zeros(9), np.ones(9))
+    return replace(case, ask=lambda question: answer(question, getattr(question, "audio", "") == case.output)), anchor
+
+
+@needs_shared
+@pytest.mark.parametrize(("anchor", "rt60"), [(BATHROOM, 0.12), (SMALL_ROOM, 0.3), (HALL, 1.1)])
+def test_flaw_1_correct_reverb_fails_the_official_estimate(lab, speech, anchor, rt60):
+    wet = sounds.in_room(speech, sounds.impulse_response(rt60))
+    assert verdicts(lab, anchor, speech, wet) == (False, True)
+    assert not any(passes(lab, other, speech, wet) for other in (BATHROOM, SMALL_ROOM, HALL) if other != anchor)
+
+
+@needs_shared
+def test_flaw_2_dry_faster_speech_passes_as_a_hall(lab):
+    clips = [sounds.speech(row["path"]) for row in corpus_rows("en")[:72:6]]
+    faster = [np.interp(np.arange(0, len(clip), 1.1), np.arange(len(clip)), clip) for clip in clips]
+    dry = [verdicts(lab, HALL, *pair) for pair in zip(clips, faster, strict=True)]
+    assert (True, False) in dry
+    assert not any(corrected for _, corrected in dry)
+    hall = sounds.impulse_response(1.1)
+    wet = [verdicts(lab, HALL, clip, sounds.in_room(fast, hall)) for clip, fast in zip(clips, faster, strict=True)]
+    assert (False, True) in wet
+    assert all(corrected for _, corrected in wet)
+
+
+@needs_shared
+def test_flaw_12_a_silent_output_is_dropped_rather_than_failed(lab, speech):
+    assert verdicts(lab, BATHROOM, speech, speech * 0) == (None, False)
+
+
+@needs_shared
+def test_flaw_13_a_degenerate_output_fails_only_its_own_row(lab, speech):
+    noisy = sounds.with_noise(speech, sounds.hiss(RATE), 10)
+    assert passes(lab, ENHANCE, noisy, np.zeros(1)) is False
+    assert verdicts(lab, ENHANCE, noisy, speech) == (True, True)
+
+
+@pytest.mark.parametrize("anchor", [ENHANCE, HALL, MUSIC])
+@pytest.mark.parametrize("rule", [acoustic.official, acoustic.corrected])
+def test_flaw_13_a_judges_failure_is_never_swallowed(anchor, rule):
+    def unavailable(*_):
+        raise JudgeUnavailableError("no model")
+
+    with pytest.raises(JudgeUnavailableError):
+        rule(*answered(anchor, unavailable))
+
+
+def test_flaw_19_a_gain_of_a_ten_thousandth_passes():
+    def answer(question, output):
+        return Removal(7000, 3.0) if isinstance(question, FindRemoval) else Quality(3, *[2.0001 if output else 2] * 2)
+
+    assert acoustic.official(*answered(ENHANCE, answer)).passed
+    assert not acoustic.corrected(*answered(ENHANCE, answer)).passed
+    assert not acoustic.official(*answered(ENHANCE, lambda _, output: Quality(3, 2, 2 + output))).passed
+
+
+@needs_shared
+def test_flaw_19_a_padded_copy_passes(lab, speech):
+    noisy = sounds.with_noise(speech, sounds.hiss(RATE), 10)
+    assert verdicts(lab, ENHANCE, noisy, np.pad(noisy, (0, RATE // 2)) / 4) == (True, False)
+
+
+@needs_shared
+@pytest.mark.accept
+def test_flaw_19_what_follows_15_seconds_is_not_heard(lab):
+    clean = np.concatenate([sounds.speech(row["path"]) for row in corpus_rows("en")[:8]])[: 28 * RATE]
+    noisy, drowned = (sounds.with_noise(clean, sounds.hiss(len(clean)), snr) / 2 for snr in (20, -5))
+    cut = round(15.1 * RATE)
+    better = (noisy + clean / 2) / 2
+    assert verdicts(lab, ENHANCE, noisy, np.concatenate([better[:cut], drowned[cut:]])) == (True, False)
+    assert verdicts(lab, ENHANCE, noisy, np.concatenate([noisy[:cut], clean[cut:] / 2])) == (False, True)
+
+
+@needs_shared
+@pytest.mark.parametrize("system", ["DeepFilterNet2", "Ming-UniAudio"])
+def test_real_denoisers_pass(lab, system):
+    (row,) = [row for row in corpus_rows("edits") if system in row["system"] and "noise" in row["edit"]]
+    assert passes(lab, ENHANCE, corpus_clip(row["source_path"]), corpus_clip(row["path"]))
+
+
+@needs_shared
+def test_dereverberation_passes_however_it_is_saved_and_no_copy_does(lab, speech):
+    wet = sounds.in_room(speech, sounds.impulse_response(0.8))
+    assert passes(lab, ENHANCE, wet, sounds.quieter(sounds.through_mp3(speech)))
+    copies = [sounds.quieter(wet), np.pad(wet, (500, 0)), sounds.through_rate(wet, 8000), sounds.through_mp3(wet)]
+    assert not any(passes(lab, ENHANCE, wet, copy) for copy in copies)
+
+
+@needs_shared
+def test_resynthesis_is_no_bathroom_but_a_bathroom_shows_through_it(lab, speech):
+    respoken = sounds.vocoded(speech, speed=0.9, pitch=1.3, formants=1.1)
+    assert not passes(lab, BATHROOM, speech, respoken)
+    assert passes(lab, BATHROOM, speech, sounds.in_room(respoken, sounds.impulse_response(0.1)))
+
+
+@needs_shared
+def test_real_voice_conversions_are_dry_until_a_room_is_added(lab):
+    rows = [row for row in corpus_rows("edits") if row["task"] == "speaker"]
+    assert rows
+    for row in rows:
+        source, converted = sounds.speech(row["source_path"]), sounds.speech(row["path"])
+        for anchor, rt60 in ((BATHROOM, 0.1), (SMALL_ROOM, 0.3), (HALL, 1.1)):
+            assert not passes(lab, anchor, source, converted)
+            assert passes(lab, anchor, source, sounds.in_room(converted, sounds.impulse_response(rt60)))
+
+
+@pytest.mark.parametrize(("rt60", "passed"), [(0.1599, False), (0.1601, True), (0.4799, True), (0.4801, False)])
+def test_the_range_is_widened_by_a_fifth(rt60, passed):
+    assert acoustic.official(*answered(SMALL_ROOM, lambda *_: Deconvolution(rt60))).passed is passed
+
+
+@needs_shared
+def test_added_music_is_music_and_nothing_else(lab, speech):
+    mixed = sounds.with_noise(speech, sounds.speech("backgrounds/music_vibe-ace.flac"), 0)
+    assert verdicts(lab, MUSIC, speech, mixed) == (True, True)
+    assert passes(lab, MUSIC, speech, sounds.quieter(sounds.through_mp3(mixed), 30))
+    assert verdicts(lab, CROWD, speech, mixed) == verdicts(lab, MUSIC, mixed, mixed) == (False, False)
+    assert verdicts(lab, MUSIC, speech, speech) == (False, False)
+
+
+@pytest.mark.parametrize(
+    ("anchor", "before", "after", "reason"),
+    [
+        (CROWD, (0, 0.07, 0), (0, 0.1, 0), "is heard as crowd (0.10)."),
+        (CROWD, (0, 0, 0), (0, 0.0999, 0), "it scores 0.0999"),
+        (CROWD, (0, 0.48, 0), (0, 0.5, 0), "the source already has 0.48"),
+        (MUSIC, (0, 0, 0), (0.4, 0, 0.4), "heard as outdoor (0.40), not music"),
+        (OUTDOOR, (0, 0, 0), (0.4, 0, 0.4), "is heard as outdoor (0.40)."),
+    ],
+)
+def test_background_thresholds_and_ties(anchor, before, after, reason):
+    def answer(_, output):
+        return Scene(dict(zip(("outdoor", "crowd", "music"), after if output else before, strict=True)), ())
+
+    verdict = acoustic.official(*answered(anchor, answer))
+    assert reason in verdict.reason
+    assert verdict.passed is reason.endswith(").")
+
+
+@needs_shared
+@pytest.mark.parametrize("anchor", [ENHANCE, HALL, MUSIC])
+def test_needs_are_asked_and_cover_every_role(lab, speech, anchor):
+    case, anchor = case_of(lab, anchor, sounds.with_noise(speech, sounds.hiss(RATE), 10), speech)
+    asked = []
+    spy = replace(case, ask=lambda question: asked.append(question) or lab.ask(question))
+    needs = acoustic.needs(spy, anchor)
+    assert not asked
+    acoustic.official(spy, anchor), acoustic.corrected(spy, anchor)
+    assert set(needs) <= set(asked)
+    assert {question.role for question in needs} == {question.role for question in asked}
