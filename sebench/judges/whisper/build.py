@@ -1,9 +1,10 @@
 """Build a checkpoint's graphs once, and keep them whole through crashes and concurrent runs."""
 
+import os
 import shutil
 import subprocess
 import sys
-import tempfile
+import uuid
 import zlib
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from sebench.catalog.model import Model
 from sebench.errors import JudgeUnavailableError
 from sebench.files import digest, write_whole
 from sebench.judges.whisper.shape import read_shape
-from sebench.progress import Progress
+from sebench.progress import Advance, Progress
 
 REVISION = 3  # of the graphs: raise it with any change to what `convert` writes
 STEP_DONE = "done"
@@ -33,13 +34,16 @@ def built_graphs(model: Model, weights: str, progress: Progress) -> Path:
     """The folder that holds this model's graphs, with "int8" or "fp32" weights."""
     folder = folders.built() / f"whisper-{digest(model.digest)[:16]}-{weights}-r{REVISION}"
     try:
+        if not _damaged_file(folder):
+            return folder  # with no lock, so that a shared folder may be read-only
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
+        steps = read_shape(model.folder).encoder_layers + STEPS_BESIDE_LAYERS
+        with progress.step(f"Building {model.name} (once)", steps) as advance, FileLock(f"{folder}.lock"):
             if folder.exists() and (damaged := _damaged_file(folder)):
                 progress.note(f"{damaged} is damaged, so it is being built again.")
                 shutil.rmtree(folder)
             if not folder.exists():
-                _build(model, weights, folder, progress)
+                _build(model, weights, folder, advance)
     except OSError as error:
         raise JudgeUnavailableError(
             f"Cannot build {model.name} in {folder.parent}: {error.strerror}. Set SEBENCH_HOME to a folder with room."
@@ -47,18 +51,15 @@ def built_graphs(model: Model, weights: str, progress: Progress) -> Path:
     return folder
 
 
-def _build(model: Model, weights: str, folder: Path, progress: Progress) -> None:
-    shape = read_shape(model.folder)
+def _build(model: Model, weights: str, folder: Path, advance: Advance) -> None:
     for abandoned in folder.parent.glob(f"{folder.name}.*.partial"):
         shutil.rmtree(abandoned, ignore_errors=True)
     # A new name each time: the converter of a killed run may still be writing to its own folder.
-    partial = Path(tempfile.mkdtemp(".partial", f"{folder.name}.", folder.parent))
+    partial = folder.with_name(f"{folder.name}.{uuid.uuid4().hex[:8]}.partial")
+    partial.mkdir()
     command = [sys.executable, "-P", "-m", f"{__package__}.convert", str(model.folder), str(partial), weights]
     try:
-        with (
-            progress.step(f"Building {model.name} (once)", shape.encoder_layers + STEPS_BESIDE_LAYERS) as advance,
-            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as converter,
-        ):
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as converter:
             last_line = ""
             for line in converter.stdout or ():
                 last_line = line.strip()
@@ -68,6 +69,9 @@ def _build(model: Model, weights: str, folder: Path, progress: Progress) -> None
             raise JudgeUnavailableError(
                 f"Cannot build {model.folder / 'model.safetensors'} in {folder.parent}: {cause}."
             )
+        for path in partial.iterdir():
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())  # or a power cut could leave a file with the right size and time, but empty
         write_whole(partial / MANIFEST, msgspec.json.encode({path.name: _stamp(path) for path in partial.iterdir()}))
         partial.rename(folder)
     finally:

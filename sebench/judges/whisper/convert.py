@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
+from threadpoolctl import threadpool_limits
 
 from sebench.judges.whisper import architecture, padding
 from sebench.judges.whisper.build import STEP_DONE
@@ -47,6 +48,7 @@ def convert(checkpoint: Path, out: Path, int8: bool) -> None:
 
 if __name__ == "__main__":
     try:
-        convert(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3] == "int8")
+        with threadpool_limits(1):  # so that the result is the same on any number of cores
+            convert(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3] == "int8")
     except (OSError, SafetensorError) as error:
         sys.exit(str(error))

@@ -22,7 +22,6 @@ class Memory:
     """One encoded window."""
 
     inputs: dict[str, Floats]  # the decoder's, by name
-    sizes: npt.NDArray[np.intp]  # how many of the window's positions each computed state stands for
     times: npt.NDArray[np.float64]  # when each position of real audio starts, in seconds
     seconds: float
 
@@ -40,20 +39,20 @@ class Encoder:
         audible = _audible(samples)
         count = min(audible + TAIL, POSITIONS) if self._padding else POSITIONS
         stand_ins = self._padding.after(count) if self._padding else self._no_padding()
-        states, sizes = self._first_states(samples, count), np.ones(count, np.float32)
+        states = self._first_states(samples, count)
         for index in range(len(self._layers)):
-            states = self._run_layer(index, states, sizes, stand_ins[index])[0]
-        inputs = self._remember(states, sizes, stand_ins[len(self._layers) :])
-        return Memory(inputs, sizes.astype(np.intp), np.arange(audible) * POSITION_SAMPLES / RATE, len(samples) / RATE)
+            states = self._run_layer(index, states, stand_ins[index])[0]
+        inputs = self._remember(states, stand_ins[len(self._layers) :])
+        return Memory(inputs, np.arange(audible) * POSITION_SAMPLES / RATE, len(samples) / RATE)
 
     def keys_and_values(self, samples: Floats) -> Iterator[tuple[Floats, Floats]]:
         """Over the whole window, as [heads, positions, head size]: the encoder layers', then cross-attention's."""
-        states, sizes, none = self._first_states(samples, POSITIONS), np.ones(POSITIONS, np.float32), self._no_padding()
+        states, none = self._first_states(samples, POSITIONS), self._no_padding()
         for index in range(len(self._layers)):
-            states, *both = self._run_layer(index, states, sizes, none[index])
+            states, *both = self._run_layer(index, states, none[index])
             keys, values = (np.stack(np.hsplit(part, self._shape.encoder_attention_heads)) for part in both)
             yield keys, values
-        inputs = self._remember(states, sizes, none[len(self._layers) :])
+        inputs = self._remember(states, none[len(self._layers) :])
         for index in range(self._shape.decoder_layers):
             yield inputs[f"keys{index}"], inputs[f"values{index}"]
 
@@ -65,17 +64,17 @@ class Encoder:
         states: Floats = self._stem.run(None, {"mel": mel, "rows": rows, "positions": positions})[0]
         return states
 
-    def _run_layer(self, index: int, states: Floats, sizes: Floats, padding: StandIns) -> list[Floats]:
+    def _run_layer(self, index: int, states: Floats, padding: StandIns) -> list[Floats]:
         """The next states, and the layer's keys and values."""
-        inputs = {"padding_keys": padding.keys, "padding_values": padding.values, "bias": _bias(sizes, padding)}
+        inputs = {"padding_keys": padding.keys, "padding_values": padding.values, "bias": _bias(len(states), padding)}
         results: list[Floats] = self._layers[index].run(None, {"states": states, **inputs})
         return results
 
-    def _remember(self, states: Floats, sizes: Floats, stand_ins: list[StandIns]) -> dict[str, Floats]:
+    def _remember(self, states: Floats, stand_ins: list[StandIns]) -> dict[str, Floats]:
         inputs, biases, names = {"states": states}, {}, []
         for index, padding in enumerate(stand_ins):
             inputs |= {f"padding_keys{index}": padding.keys, f"padding_values{index}": padding.values}
-            biases[f"bias{index}"] = _bias(sizes, padding)[:, None]
+            biases[f"bias{index}"] = _bias(len(states), padding)[:, None]
             names += [f"keys{index}", f"values{index}"]
         return dict(zip(names, self._memory.run(names, inputs), strict=True)) | biases
 
@@ -90,5 +89,5 @@ def _audible(samples: Floats) -> int:
     return max(1, -(-len(samples) // POSITION_SAMPLES))
 
 
-def _bias(sizes: Floats, padding: StandIns) -> Floats:
-    return np.hstack([np.tile(np.log(sizes), (len(padding.bias), 1)), padding.bias])
+def _bias(count: int, padding: StandIns) -> Floats:
+    return np.hstack([np.zeros((len(padding.bias), count), np.float32), padding.bias])

@@ -75,9 +75,7 @@ class Network:
             **dict(zip(self._past, cache.tensors, strict=True)),
         }
         hidden, attention, *tensors = self._decoder.run(self._results, inputs)
-        # The attention that a merged state draws is shared among its positions.
-        shares = attention[..., : len(memory.sizes)] / memory.sizes.astype(np.float32)
-        return Step(hidden, Cache(tensors), np.repeat(shares, memory.sizes, axis=2)[..., : len(memory.times)])
+        return Step(hidden, Cache(tensors), attention[..., : len(memory.times)])
 
     def logits(self, hidden: Floats) -> Floats:
         """[rows, width] to [rows, vocabulary], with no token suppressed."""

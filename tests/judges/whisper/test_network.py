@@ -1,0 +1,164 @@
+import json
+import platform
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from sebench.errors import JudgeUnavailableError
+from sebench.judges.whisper.features import WINDOW_SAMPLES
+from sebench.judges.whisper.network import Network
+from sebench.progress import Progress
+from tests.checkpoints import SMALL, TOKENS, published, sweep, write_random
+from tests.support import ROOT, SHARED, corpus_clip, corpus_rows, needs_shared
+
+# WhisperForConditionalGeneration of Transformers 5.27.1, in fp32, on the random checkpoint, `sweep()` and TOKENS.
+LIKELIEST = [1800, 10198, 1906, 9954, 9954, 9954, 10963, 9954, 1906]
+LAST_COLUMN = [-1.2097, -2.3293, -2.642, -2.5658, -2.7865, -1.6485, -1.7329, -2.1313, -2.7324]
+LAST_ROW = [-1.8233, -0.9121, -1.4545, -0.4128, 0.1686, -1.8902]  # every 10,000th
+ATTENTION = [[1.1125, 1.4336, 0.7222], [1.3884, 0.7937, 1.146]]  # the last token's to positions 0, 50, 99; times 1,500
+
+
+@pytest.fixture(scope="module")
+def random_model(tmp_path_factory):
+    return write_random(tmp_path_factory.mktemp("random"), **SMALL)
+
+
+def built_beside(model, **settings):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SEBENCH_HOME", str(model.folder))
+        return Network(replace(model, settings=settings), Progress())
+
+
+@pytest.fixture(scope="module")
+def network(random_model):
+    return built_beside(random_model)
+
+
+def logits(network, samples, tokens=TOKENS):
+    return network.logits(network.decode(network.encode(samples), tokens).hidden)
+
+
+def test_fp32_on_the_full_window_is_transformers(random_model):
+    exact = built_beside(random_model, weights="fp32", window="full")
+    step = exact.decode(exact.encode(sweep()), TOKENS)
+    rows = exact.logits(step.hidden)
+    assert rows.shape == (len(TOKENS), 51_866)
+    assert rows.argmax(axis=1).tolist() == LIKELIEST
+    assert [*rows[:, -1], *rows[-1, ::10_000]] == pytest.approx(LAST_COLUMN + LAST_ROW, abs=2e-4)
+    assert step.attention[:, -1, [0, 50, 99]] * 1500 == pytest.approx(np.array(ATTENTION), abs=2e-4)
+
+
+def test_int8_on_the_full_window_is_close_to_transformers(random_model):
+    rows = logits(built_beside(random_model, window="full"), sweep())
+    assert [*rows[:, -1], *rows[-1, ::10_000]] == pytest.approx(LAST_COLUMN + LAST_ROW, abs=0.1)
+
+
+def test_a_row_depends_on_neither_the_draft_after_it_nor_the_passes_before_it(network):
+    memory = network.encode(sweep())
+    whole, other = network.decode(memory, TOKENS), network.decode(memory, [*TOKENS[:5], 7, 8, 9])
+    resumed = network.decode(memory, TOKENS[5:], other.cache.prefix(5))
+    assert len(resumed.cache) == len(TOKENS)
+    assert np.vstack([other.hidden[:5], resumed.hidden]) == pytest.approx(whole.hidden, abs=1e-4)
+    assert resumed.attention == pytest.approx(whole.attention[:, 5:], rel=1e-3)
+    assert (network.logits(whole.hidden[2:3]) == network.logits(whole.hidden)[2]).all()
+
+
+@pytest.mark.parametrize(("length", "positions"), [(0, 1), (1, 1), (321, 2), (479_000, 1497), (WINDOW_SAMPLES, 1500)])
+def test_silence_of_any_length_is_encoded(network, length, positions):
+    memory = network.encode(np.zeros(length, np.float32))
+    step = network.decode(memory, TOKENS)
+    assert np.isfinite(step.hidden).all()
+    assert step.attention.shape == (2, len(TOKENS), positions)
+    assert memory.times == pytest.approx(np.arange(positions) * 0.02)
+
+
+def test_more_than_a_window_is_refused(network):
+    with pytest.raises(ValueError, match="480000"):
+        network.encode(np.zeros(WINDOW_SAMPLES + 1, np.float32))
+
+
+def test_results_do_not_depend_on_threads_or_order(network):
+    clips = [sweep(seconds) for seconds in (0.3, 4, 1, 2.5)]
+    alone = [logits(network, clip) for clip in clips]
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(logits, [network] * 8, clips[::-1] * 2))
+    assert np.array_equal(together, alone[::-1] * 2)
+
+
+def test_an_unknown_setting_is_named(random_model):
+    with pytest.raises(JudgeUnavailableError, match="`weights` must be int8 or fp32, not 'int4'"):
+        built_beside(random_model, weights="int4")
+
+
+@pytest.mark.parametrize("name", ["config.json", "generation_config.json", "tokenizer.json"])
+def test_a_wrong_file_is_named(random_model, tmp_path, name):
+    for path in random_model.folder.glob("*.json"):
+        shutil.copy(path, tmp_path)
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(JudgeUnavailableError, match=f"{name} is not"):
+        built_beside(replace(random_model, folder=tmp_path))
+
+
+def log_chances(rows):
+    rows = rows - rows.max(axis=1, keepdims=True)
+    return rows - np.log(np.exp(rows).sum(axis=1, keepdims=True))
+
+
+@needs_shared
+@pytest.mark.accept
+def test_thinned_padding_predicts_real_speech_as_the_full_window_does():
+    thinned, full = (Network(published("whisper-small", window=one), Progress()) for one in ("thinned", "full"))
+    divergences = []
+    for language in ("en", "zh"):
+        for row in corpus_rows(language)[:3]:
+            text = f" {row['transcript'].capitalize()}" if language == "en" else row["transcript"]
+            tokens = (
+                full.vocabulary.prompt(language) + full.vocabulary.tokenizer.encode(text, add_special_tokens=False).ids
+            )
+            ours, exact = (
+                log_chances(logits(one, corpus_clip(row["path"]).at_16k, tokens)[3:]) for one in (thinned, full)
+            )
+            divergences += (np.exp(exact) * (exact - ours)).sum(axis=1).tolist()
+    assert np.mean(divergences) < 0.03
+
+
+HEAR = """
+import json, sys
+from pathlib import Path
+from sebench import audio
+from sebench.judges.whisper.build import built_graphs
+from sebench.judges.whisper.listener import WhisperJudge
+from sebench.judges.whisper.sessions import Sessions
+from sebench.measures.hearing import Listen
+from sebench.progress import Progress
+from tests.checkpoints import published
+from tests.support import MemoryLab
+
+model, lab = published("whisper-tiny"), MemoryLab({})
+judge, heard = WhisperJudge(model, Progress()), []
+for path, language, text in json.loads(sys.argv[1]):
+    reading = judge.measure(Listen(lab.add(audio.decode(Path(path))), language, text), lab)
+    heard.append("".join(filter(str.isalnum, reading.text.lower())))
+print(json.dumps([Sessions(built_graphs(model, "int8", Progress())).saturates, heard]))
+"""
+
+
+@needs_shared
+@pytest.mark.accept
+@pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="emulates an x86 Linux process")
+def test_a_processor_without_vnni_hears_the_same_words():
+    shortest = {language: sorted(corpus_rows(language), key=lambda row: row["duration_s"]) for language in ("en", "zh")}
+    rows = [*shortest["en"][:2], shortest["zh"][0]]
+    clips = json.dumps([(str(SHARED / "corpus" / row["path"]), row["language"], row["transcript"]) for row in rows])
+    (_, here), (saturates, emulated) = (
+        json.loads(subprocess.check_output([*emulator, sys.executable, "-c", HEAR, clips], cwd=ROOT))
+        for emulator in ([], ["qemu-x86_64", "-cpu", "Haswell"])
+    )
+    assert saturates  # or this would not be a test of the exact kernels
+    assert all(here)
+    assert emulated == here
