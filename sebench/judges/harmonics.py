@@ -40,7 +40,7 @@ def shifts(source: Samples, output: Samples, track: warp.Times, alignment: warp.
     salience = _salience(output, alignment.to_output(frames * warp.FRAME_SECONDS))
     fit = (np.maximum(_around(salience, before, SHIFT_REACH), 0) ** 2).sum(axis=0)
     overall = int(moving_mean(fit, STEPS).argmax()) - SHIFT_REACH
-    after, voiced = _peaks(salience, before + overall, FRAME_REACH)
+    after, voiced = _peaks(salience, before + overall)
     if voiced.sum() >= max(LEAST_FRAMES, LEAST_SHARE * len(frames)):
         result[frames[voiced]] = (after - before)[voiced] / STEPS
     return result
@@ -54,7 +54,9 @@ def _voiced(source: Samples, track: warp.Times, alignment: warp.Alignment) -> tu
     if not len(frames):
         return frames, hz
     salience = _salience(source, frames * warp.FRAME_SECONDS)
-    pitch, voiced = _peaks(salience, 12 * STEPS * np.log2(hz / LOWEST_HZ), TRACK_REACH)
+    tracked = 12 * STEPS * np.log2(hz / LOWEST_HZ)
+    pitch, voiced = _peaks(salience, tracked)
+    voiced &= np.abs(pitch - tracked) <= TRACK_REACH
     return frames[voiced], pitch[voiced]
 
 
@@ -91,11 +93,11 @@ def _around(salience: Frames, centres: warp.Times, reach: int) -> Frames:
     return np.where(columns == inside, np.take_along_axis(salience, inside, axis=1), 0)
 
 
-def _peaks(salience: Frames, centres: warp.Times, reach: int) -> tuple[warp.Times, warp.Mask]:
+def _peaks(salience: Frames, centres: warp.Times) -> tuple[warp.Times, warp.Mask]:
     """The best pitch near each centre, placed between candidates by a parabola, and whether it is a voice."""
-    near = _around(salience, centres, reach + 1)
-    strays = OCTAVE_COST * (np.arange(-reach, reach + 1) / (12 * STEPS)) ** 2
+    near = _around(salience, centres, FRAME_REACH + 1)
+    strays = OCTAVE_COST * (np.arange(-FRAME_REACH, FRAME_REACH + 1) / (12 * STEPS)) ** 2
     best = (near[:, 1:-1] - strays).argmax(axis=1)
     left, top, right = np.take_along_axis(near, best[:, None] + np.arange(3), axis=1).T
     nudge = np.clip((right - left) / (2 * np.maximum(2 * top - left - right, 1e-9)), -0.5, 0.5)
-    return np.rint(centres) + best - reach + nudge, top > LEAST_SALIENCE
+    return np.rint(centres) + best - FRAME_REACH + nudge, top > LEAST_SALIENCE

@@ -45,7 +45,8 @@ class PitchJudge:
         alignment, track = warp.align(source, output), _tracked(question.source, lab)
         shifts = harmonics.shifts(source, output, track, alignment)
         if isinstance(question, CompareStress):
-            return StressChange(prominence.gains(alignment, shifts, question.spans))
+            spans = alignment.to_source(question.spans) if question.timed_in == "output" else np.array(question.spans)
+            return StressChange(prominence.gains(source, output, alignment, shifts, spans))
         return PitchChange(_voice(track), _voice(_tracked(question.output, lab)), _typical(shifts))
 
 

@@ -6,7 +6,7 @@ from sebench import f0
 from sebench.audio import RATE, Clip, Samples
 from sebench.judges import warp
 from sebench.judges.dtw import Indices
-from sebench.judges.spectra import Frames, framed, moving_mean
+from sebench.judges.spectra import Frames, framed, mel_power, moving_mean
 from sebench.measures.pitch import ENERGY_WEIGHT, LENGTH_WEIGHT, PITCH_WEIGHT, Emphasis, Prominence, Span
 
 EPSILON = 1e-8
@@ -15,6 +15,7 @@ LEAST_WINDOW_SECONDS = 0.02
 
 MARGIN_SECONDS = 0.06  # beside a word, and neither word nor rest, since word times are not exact
 LEAST_FRAMES = 3
+FINE_HOP, FINE_LAGS, LAG_REACH = 80, np.arange(-3, 4), 3
 LEAST_RIVAL_FRAMES = 15  # shorter stretches differ by chance
 LONGEST_DWELL = 3  # times the usual; beyond it, a frame stands for a pause or for added sound
 
@@ -38,34 +39,48 @@ def median_hz(track: warp.Times) -> float | None:
     return float(np.median(track[track > 0])) if track.any() else None
 
 
-def gains(alignment: warp.Alignment, shifts: Frames, spans: tuple[Span, ...]) -> tuple[Emphasis | None, ...]:
-    """How each span of the source changed in the output, beyond the typical change of the other speech."""
+def gains(
+    source: Samples, output: Samples, alignment: warp.Alignment, shifts: Frames, spans: warp.Times
+) -> tuple[Emphasis | None, ...]:
+    """How each (start, end) of the source changed in the output, beyond the typical change of the other speech."""
     seconds = np.arange(len(shifts)) * warp.FRAME_SECONDS
     rest = alignment.matched()
-    if not rest.any():
+    if rest.sum() < LEAST_FRAMES:
         return (None,) * len(spans)
-    table, speech = _frame_table(alignment, shifts, rest), warp.speech_frames(alignment.source_bands)
+    table, speech = _frame_table(source, output, alignment, shifts), warp.speech_frames(alignment.source_bands)
     for start, end in spans:
         rest &= (seconds < start - MARGIN_SECONDS) | (seconds > end + MARGIN_SECONDS)
     words = (np.flatnonzero(speech & (start <= seconds) & (seconds < end)) for start, end in spans)
     return tuple(_emphasis(table, word, np.flatnonzero(rest)) for word in words)
 
 
-def _frame_table(alignment: warp.Alignment, shifts: Frames, matched: warp.Mask) -> Frames:
+def _frame_table(source: Samples, output: Samples, alignment: warp.Alignment, shifts: Frames) -> Frames:
     """For each source frame: its amplitude, the output's, whether voiced, its shift in octaves, and its output time."""
     edges = alignment.to_output((np.arange(len(shifts) + 1) - 0.5) * warp.FRAME_SECONDS) / warp.FRAME_SECONDS
     dwell = np.diff(edges) + EPSILON
-    dwell = np.minimum(dwell, LONGEST_DWELL * dwell[matched].mean())
-    before, after = _amplitude(alignment.source_bands), _amplitude(alignment.output_bands)
-    after = np.bincount(alignment.source_frames, after[alignment.output_frames]) / np.bincount(alignment.source_frames)
+    dwell = np.minimum(dwell, LONGEST_DWELL * dwell[alignment.matched()].mean())
+    before = _amplitude(source, warp.HOP)
+    after = _in_step(before, _amplitude(output, FINE_HOP), alignment)
     voiced = ~np.isnan(shifts)
     octaves = np.where(voiced, shifts - np.median(shifts[voiced]), 0) / 12 if voiced.any() else np.zeros(len(shifts))
     return np.stack([before, after, voiced, octaves, dwell], axis=1, dtype=np.float32)
 
 
-def _amplitude(power: Frames) -> Frames:
-    """Smoothed, so that it matters little where the frames happen to fall."""
-    return np.sqrt(np.maximum(moving_mean(power.sum(axis=1), 1), EPSILON))
+def _amplitude(samples: Samples, hop: int) -> Frames:
+    """In windows that overlap enough for it not to matter where they fall."""
+    amplitude = np.sqrt(mel_power(samples, RMS_SIZE, hop).sum(axis=1))
+    return np.asarray(amplitude + amplitude.max() * 1e-4 + EPSILON)
+
+
+def _in_step(before: Frames, fine: Frames, alignment: warp.Alignment) -> Frames:
+    """The output's amplitude at each source frame, at the small lag where it follows the source's most closely.
+
+    The alignment is only good to a frame, which is enough to move level across the edges of a word.
+    """
+    centres = np.rint(alignment.to_output(np.arange(len(before)) * warp.FRAME_SECONDS) * RATE / FINE_HOP)
+    options = fine.take(centres.astype(np.intp)[:, None] + FINE_LAGS, mode="clip")
+    wobble = np.abs(np.gradient(np.log(options / before[:, None]), axis=0))
+    return np.asarray(options[np.arange(len(before)), moving_mean(wobble, LAG_REACH).argmin(axis=1)])
 
 
 def _changes(means: Frames) -> Frames:

@@ -1,6 +1,6 @@
 """Pitch, and the prominence of a word."""
 
-from typing import Generic
+from typing import Generic, Literal
 
 from msgspec import Struct
 
@@ -87,4 +87,5 @@ class CompareStress(_PitchQuestion[StressChange], frozen=True):
 
     source: AudioId
     output: AudioId
-    spans: tuple[Span, ...]  # in the source
+    spans: tuple[Span, ...]
+    timed_in: Literal["source", "output"] = "source"

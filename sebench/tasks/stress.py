@@ -9,10 +9,10 @@ instruction names no occurrence, so a word that is said twice may be stressed at
 
 import re
 from math import exp, log
-from typing import Any
+from typing import Any, Literal
 
 from sebench.dataset.samples import ProsodyAnchor
-from sebench.measures.hearing import Reading, Word
+from sebench.measures.hearing import Listen, Reading, Word
 from sebench.measures.measure import Measure
 from sebench.measures.pitch import CompareStress, Emphasis, Span, TrackPitch, WeighWord
 from sebench.measures.question import Language, Question
@@ -20,7 +20,7 @@ from sebench.tasks.case import Case, Verdict
 from sebench.tasks.hearing import listen_to_output, listen_to_source
 from sebench.text.locate import occurrences
 
-LEAST_GAIN = 0.06  # 1 dB louder, or 2.4 semitones higher, or 35% longer
+LEAST_GAIN = 0.07  # 1.2 dB louder, or 2.8 semitones higher, or 42% longer
 SHARE_OF_RIVAL = 2 / 3  # re-spoken words all change a little, so the stressed one need not have changed the most
 OFFICIAL_LATEST_SECONDS = 100  # the official code reads any greater time as milliseconds, and any other as seconds
 
@@ -30,17 +30,22 @@ def needs(case: Case) -> list[Question[Any]]:
 
 
 def corrected(case: Case, anchor: ProsodyAnchor) -> Verdict:
-    sample, reading = case.sample, case.ask(listen_to_source(case))
-    places = {
-        word: [span for span in occurrences(word, sample.transcript, reading, sample.language) if span]
-        for word in anchor.stress_words
-    }
-    if lost := next((word for word, spans in places.items() if not spans), None):
-        return Verdict(False, f'The word "{lost}" was not found in the source.')
+    timed_in: Literal["source", "output"] = "source"
+    places = _places(anchor, case.sample.transcript, listen_to_source(case), case)
+    if not all(places.values()):  # the recogniser's slip on the source is no fault of the system's
+        timed_in, places = "output", _places(anchor, case.sample.expected_text, listen_to_output(case), case)
+    if lost := [word for word, spans in places.items() if not spans]:
+        return Verdict(False, f'The word "{lost[0]}" was not heard.')
     spans = tuple(span for found in places.values() for span in found)
-    changes = dict(zip(spans, case.ask(CompareStress(case.source, case.output, spans)).words, strict=True))
+    changes = dict(zip(spans, case.ask(CompareStress(case.source, case.output, spans, timed_in)).words, strict=True))
     verdicts = [_judge_word(word, [changes[span] for span in found]) for word, found in places.items()]
     return next((verdict for verdict in verdicts if not verdict.passed), verdicts[0])
+
+
+def _places(anchor: ProsodyAnchor, transcript: str, listen: Listen, case: Case) -> dict[str, list[Span]]:
+    reading = case.ask(listen)
+    found = {word: occurrences(word, transcript, reading, listen.language) for word in anchor.stress_words}
+    return {word: [span for span in spans if span] for word, spans in found.items()}
 
 
 def _judge_word(word: str, changes: list[Emphasis | None]) -> Verdict:
