@@ -1,7 +1,7 @@
 """Which room best turns one set of band envelopes into another, once they are aligned.
 
-A room is a direct sound and an exponential tail. Power adds whatever the phase, so the model holds for resynthesised
-speech too.
+A room is a direct sound, early reflections and an exponential tail. Power adds whatever the phase, so the model holds
+for resynthesised speech too.
 """
 
 from typing import NamedTuple
@@ -25,9 +25,15 @@ NEGLIGIBLE_MISMATCH = 0.03
 
 SHORTEST_RT60, LONGEST_RT60 = 0.03, 4.0
 COARSE_RT60S = np.geomspace(0.05, 2.5, 8)
-COARSE_SHARES = (0.25, 0.8)
 FINE_STEPS = 1.3 ** np.arange(-2, 3)
-FINE_SHARES = (0.1, 0.25, 0.5, 0.8, 0.97)
+EARLY_SPEED = 6  # how many times faster than the tail the early reflections die
+EARLY_HANDICAP = 1.02  # they must clearly help, since they also soak up the mismatch between two takes
+# Shares of the power in the early reflections and in the tail. The rest is the direct sound.
+COARSE_SHAPES = ((0, 0.15), (0, 0.65))
+FINE_SHAPES = (
+    *((0, tail) for tail in (0.04, 0.08, 0.15, 0.3, 0.55, 0.85)),
+    *((0.4 * (1 - tail), tail) for tail in (0.04, 0.08, 0.15, 0.3)),
+)
 
 
 class Decay(NamedTuple):
@@ -65,21 +71,25 @@ class Fit:
         self._sizes = [_size(view) for view in self._views]
 
     def coarse(self) -> Decay:
-        return self._best(COARSE_RT60S, COARSE_SHARES)
+        return self._best(COARSE_RT60S, COARSE_SHAPES)
 
     def fine(self) -> Decay:
-        return self._best(self.coarse().rt60 * FINE_STEPS, FINE_SHARES)
+        return self._best(self.coarse().rt60 * FINE_STEPS, FINE_SHAPES)
 
-    def _best(self, rt60s: Values, shares: tuple[float, ...]) -> Decay:
-        late = tails(self._dry, rt60s)
-        table = np.array([self._mismatch((1 - share) * self._dry + share * late) for share in shares])
-        least = table.min(axis=0)
+    def _best(self, rt60s: Values, shapes: tuple[tuple[float, float], ...]) -> Decay:
+        dry, (early, late) = self._dry, np.split(tails(self._dry, [*rt60s / EARLY_SPEED, *rt60s]), 2)
+        by_band = np.array([self._mismatch((1 - e - t) * dry + e * early + t * late) for e, t in shapes])
+        by_band[[e > 0 for e, _ in shapes]] *= EARLY_HANDICAP
+        table = by_band.mean(axis=2)
+        # A real room's shape varies with frequency, but letting each band choose alone fits a voice's quirks too.
+        least = table.min(axis=0) + by_band.min(axis=0).mean(axis=1)
         best = int(least.argmin())
         rt60 = np.clip(rt60s[0] * (rt60s[1] / rt60s[0]) ** _vertex(least, best), SHORTEST_RT60, LONGEST_RT60)
-        explained = 1 - least[best] / self._mismatch(self._dry[None])[0]
-        return Decay(float(rt60), shares[table[:, best].argmin()], float(explained))
+        explained = 1 - table[:, best].min() / self._mismatch(dry[None]).mean()
+        return Decay(float(rt60), shapes[table[:, best].argmin()][1], float(explained))
 
     def _mismatch(self, candidates: Frames) -> Values:
+        """[candidate, band]"""
         # Steady noise in the output must not pass for a long tail.
         noise = np.maximum(self._noise - candidates[:, self._quiet].mean(axis=1, keepdims=True), 0)
         views = _views(np.log(candidates + (self._floor + noise)))
@@ -94,13 +104,17 @@ class Fit:
 def _views(logs: Frames) -> tuple[Frames, Frames]:
     """Levels show how far the gaps are filled; slopes do not mind that another take stresses other syllables."""
     lag = min(SLOPE_FRAMES, logs.shape[-2] - 1)
-    means = np.full(logs.shape[-2], 1 / logs.shape[-2], np.float32) @ logs
-    return logs - means[..., None, :], logs[..., lag:, :] - logs[..., :-lag, :]
+    return logs - _mean_over_time(logs)[..., None, :], logs[..., lag:, :] - logs[..., :-lag, :]
 
 
 def _size(values: Frames) -> Frames:
     """Cauchy's loss, so that a changed word counts for little."""
-    return np.asarray(np.log(1 + values * values * (1 / LOSS_SCALE)).mean(axis=(-2, -1)))
+    return _mean_over_time(np.log(1 + values * values * (1 / LOSS_SCALE)))
+
+
+def _mean_over_time(values: Frames) -> Frames:
+    """Several times faster than `mean` across so short a last axis."""
+    return np.full(values.shape[-2], 1 / values.shape[-2], np.float32) @ values
 
 
 def _vertex(values: Values, lowest: int) -> float:

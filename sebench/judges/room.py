@@ -45,7 +45,7 @@ def fit_room(source: Samples, output: Samples) -> Room:
 
 
 def _warped(dry: Frames, warp: Values) -> Frames:
-    return dry[np.rint(2 * warp).astype(np.intp).clip(0, len(dry) - 1)]
+    return dry.take(np.rint(2 * warp).astype(np.intp), axis=0, mode="clip")
 
 
 def _smoothed(warp: Values) -> Values:
