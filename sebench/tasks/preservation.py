@@ -11,9 +11,9 @@ the rate is over the words outside the edit. A near miss that the recogniser als
 from rapidfuzz.distance import Indel
 
 from sebench.measures.activity import Activity, FindActivity
-from sebench.measures.hearing import Listen, Reading
+from sebench.measures.hearing import Reading
 from sebench.measures.measure import Measure
-from sebench.measures.question import Question
+from sebench.measures.question import Language, Question
 from sebench.tasks.case import Case, Verdict
 from sebench.tasks.hearing import listen_to_output, listen_to_source, officially_said, said
 from sebench.text import edit
@@ -87,25 +87,29 @@ def _outcomes(case: Case) -> list[edit.Outcome]:
 
 def _excused(case: Case, found: edit.Outcome, errors: int) -> int:
     """Errors that are the recogniser's own. The source is heard only when they could change the verdict."""
-    blocks = [block for block in found.alignment.blocks if found.rest_errors(block)]
-    near = [block for block in blocks if _is_near_miss(found.alignment, block)]
+    language = case.sample.language
+    near = _near_misses(found.alignment, case.ask(listen_to_output(case)), language)
     if _rate(errors - sum(map(found.rest_errors, near)), found.rest_units) > MAX_ERROR:
         return 0
-    question: Listen = listen_to_source(case)
-    source = align(case.sample.transcript, said(case.ask(question), question.language), question.language)
-    slips = {unit for block in source.blocks if _is_near_miss(source, block) for unit in _missed(source, block)}
-    return sum(found.rest_errors(block) for block in near if slips.issuperset(_missed(found.alignment, block)))
+    reading = case.ask(listen_to_source(case))
+    source = align(case.sample.transcript, said(reading, language), language)
+    slips = {unit for block in _near_misses(source, reading, language) for unit in source.expected.at(block.expected)}
+    shared = {block: sum(unit in slips for unit in found.alignment.expected.at(block.expected)) for block in near}
+    return sum(
+        found.rest_errors(block) if count == len(block.expected) else min(count, found.rest_errors(block))
+        for block, count in shared.items()
+    )
 
 
-def _missed(alignment: Alignment, block: Block) -> list[str]:
-    return alignment.expected.units[block.expected.start : block.expected.stop]
+def _near_misses(alignment: Alignment, reading: Reading, language: Language) -> list[Block]:
+    """Where the words were heard as similar ones, or heard but doubted."""
+    doubted = set(align("", " ".join(reading.words[index].text for index in reading.unfounded), language).heard.units)
 
+    def is_near(block: Block) -> bool:
+        missed = "".join(unit for unit in alignment.expected.at(block.expected) if unit not in doubted)
+        return Indel.normalized_similarity(missed, "".join(alignment.heard.at(block.heard))) >= NEAR_MISS_SIMILARITY
 
-def _is_near_miss(alignment: Alignment, block: Block) -> bool:
-    if block.kind != "replace":
-        return False
-    instead = alignment.heard.units[block.heard.start : block.heard.stop]
-    return Indel.normalized_similarity("".join(_missed(alignment, block)), "".join(instead)) >= NEAR_MISS_SIMILARITY
+    return [block for block in alignment.blocks if block.errors and block.expected and is_near(block)]
 
 
 def _rate(errors: int, total: int) -> float:

@@ -43,6 +43,9 @@ class Side:
     units: list[str]  # each token in the form that suits the other text best
     owners: list[int]  # the token that each unit comes from
 
+    def at(self, units: range) -> list[str]:
+        return self.units[units.start : units.stop]
+
     def written(self, units: range) -> str:
         """The text of the tokens that start among these units, with the punctuation after them."""
         first, last = (self._offset(unit) for unit in (units.start, units.stop))

@@ -28,6 +28,7 @@ def as_dictated(text: str) -> str:
     """The words and plain punctuation, as a recogniser would write them."""
     text = _UNSAID.sub(" ", blank_markup(standardise(text)).replace("--", ", ").replace("—", ", "))
     text = re.sub(r" (?=[.,;:!?。、])", "", " ".join(text.split())).lstrip(".,;:!?。、 ")
+    text = re.sub(r"(?<=[A-Za-z][,;!?])(?=[A-Za-z])", " ", text)
     if text.isupper() and text.isascii():
         return re.sub(r"(?:^|[.!?] )[a-z]|\bi\b", lambda found: found[0].upper(), text.lower())
     return text

@@ -13,7 +13,9 @@ from sebench.judges.whisper.spelling import Draft, Speller
 from sebench.judges.whisper.transcript import Transcript, shared_length
 
 MARGIN = 2.0  # in logits: the expected token is accepted if no other sound is likelier by more
-PUNCTUATION_MARGIN = 7.0  # further below a comma than this, the ranking of words means little
+SUBSTITUTE_MARGIN = 4.0  # when the likelier sound is another word in its place, not a sign that it was left out
+WORDS_AHEAD = 4  # in tokens
+PUNCTUATION_LEAD = 5.0  # further below a comma than this, the ranking of words means little
 CANDIDATES = 12
 CANDIDATE_RANGE = 12.0
 WEIGHED_AFTER_EDIT = 4  # tokens; the words after an edit fit only the text that was said
@@ -23,10 +25,12 @@ class Check(NamedTuple):
     lag: float  # how far the expected sound is behind the likeliest one
     fit: float  # its log-probability, given that a word comes next
     tokens: int  # of the draft, which this settles
+    margin: float  # the lag that may be forgiven
 
 
-def check(logits: Floats, draft: Draft, index: int, speller: Speller, end: int) -> Check:
+def check(logits: Floats, draft: Draft, index: int, speller: Speller) -> Check:
     """`index` may lie just past the draft, where the end of text is expected."""
+    end = speller.end
     expected = draft.tokens[index] if index < len(draft.tokens) else end
     top = float(logits.max())
     near = np.flatnonzero(logits > top - CANDIDATE_RANGE)
@@ -34,8 +38,9 @@ def check(logits: Floats, draft: Draft, index: int, speller: Speller, end: int) 
     ranked = np.argsort(-chances, kind="stable")[:CANDIDATES]
     is_punctuation = expected != end and not draft.sounds[index]
     in_digits = expected == end or is_punctuation or draft.sounds[index].isdigit()
-    best, settled, best_word = float(logits[expected]), 1, top - PUNCTUATION_MARGIN + MARGIN
+    best, settled, best_word = float(logits[expected]), 1, top - PUNCTUATION_LEAD
     agreeing = neutral = 0.0
+    margin = MARGIN
     for token, chance in zip(near[ranked].tolist(), chances[ranked].tolist(), strict=True):
         sound, logit = speller.sound(token), float(logits[token])
         count = draft.same_sound(index, sound) if sound else 0
@@ -44,11 +49,13 @@ def check(logits: Floats, draft: Draft, index: int, speller: Speller, end: int) 
             if logit > best:
                 best, settled = logit, 1 if is_punctuation else max(count, 1)
         elif sound and (in_digits or not sound.isdigit()):
-            best_word = max(best_word, logit)
+            if logit > best_word:
+                ahead = any(draft.same_sound(index + skip, sound) for skip in range(1, WORDS_AHEAD + 1))
+                best_word, margin = logit, MARGIN if ahead or token == end or is_punctuation else SUBSTITUTE_MARGIN
         else:
             neutral += chance
     fit = max(np.log(agreeing) if agreeing else -np.inf, best - top) - np.log(max(chances.sum() - neutral, 1e-3))
-    return Check(max(best_word - best, 0.0), min(float(fit), 0.0), settled)
+    return Check(max(best_word - best, 0.0), min(float(fit), 0.0), settled, margin)
 
 
 def own_fit(logits: Floats) -> float:
@@ -67,7 +74,7 @@ def edit_odds(transcript: Transcript, speller: Speller, expected: Draft, rival: 
     reach = start + transcript.likely_tokens
     if not start <= fork < reach or expected.tokens == rival.tokens:
         return None
-    end, totals = transcript.network.vocabulary.end, []
+    totals = []
     for draft in (rival, expected):
         stop = min(len(draft.tokens) - max(tail - WEIGHED_AFTER_EDIT, 0), reach)
         if draft is expected:  # the reading will most likely need the rest of this pass
@@ -75,7 +82,7 @@ def edit_odds(transcript: Transcript, speller: Speller, expected: Draft, rival: 
         rows = transcript.logits(draft.tokens[start:stop], fork - start)
         index, total = fork, 0.0
         while index <= stop:
-            found = check(rows[index - fork], draft, index, speller, end)
+            found = check(rows[index - fork], draft, index, speller)
             index, total = index + found.tokens, total + found.fit
         totals.append(total)
     return totals[1] - totals[0]

@@ -6,11 +6,12 @@ reading also keeps one that `checking` accepts, though never in place of the end
 
 from dataclasses import dataclass, field
 
-from sebench.judges.whisper.checking import MARGIN, check, own_fit
+from sebench.judges.whisper.checking import check, own_fit
+from sebench.judges.whisper.features import Floats
 from sebench.judges.whisper.spelling import Draft, Speller
-from sebench.judges.whisper.transcript import Transcript
+from sebench.judges.whisper.transcript import Transcript, shared_length
 
-MAX_TOKENS_PER_SECOND = 25  # twice the fastest speech; it ends a checked reading that loops
+MAX_TOKENS_PER_SECOND = 20  # well over the fastest speech; it ends a checked reading that loops
 RETRY_TOKENS = 16  # drafted after a disagreement, once the place is found again
 GUESS_TOKENS = 4  # drafted while the place is lost; a pass over so few costs little more than over one
 MAX_GUESSES = 3
@@ -21,63 +22,71 @@ MAX_LOOP_TOKENS = 8
 @dataclass
 class Decoded:
     cursor: int  # the first token of the draft that is still to come
+    followed: int = 0  # the most tokens of the draft that were heard in a row
     tokens: list[int] = field(default_factory=list)
     lags: list[float] = field(default_factory=list)  # for each token, how much bias it needed
     fits: list[float] = field(default_factory=list)  # for each token, its log-probability
 
+    def add(self, tokens: list[int], lag: float = 0.0, fit: float = 0.0) -> None:
+        """Tokens that were settled together."""
+        self.tokens += tokens
+        self.lags += [lag] + [0.0] * (len(tokens) - 1)
+        self.fits += [fit] + [0.0] * (len(tokens) - 1)
 
-def decode(transcript: Transcript, speller: Speller, draft: Draft, cursor: int, checked: bool) -> Decoded:
-    end, seconds = transcript.network.vocabulary.end, transcript.memory.seconds
-    limit = transcript.max_tokens
+
+def decode(
+    transcript: Transcript, speller: Speller, draft: Draft, cursor: int, checked: bool, stop_at_loop: bool = False
+) -> Decoded:
+    end, limit = speller.end, transcript.max_tokens
     if checked:
-        limit = min(limit, RETRY_TOKENS + int(MAX_TOKENS_PER_SECOND * seconds))
+        limit = min(limit, RETRY_TOKENS + int(MAX_TOKENS_PER_SECOND * transcript.memory.seconds))
     done, place, size, misses = Decoded(cursor), cursor, transcript.likely_tokens, 0
     while (room := limit - len(done.tokens) - 1) >= 0:
         loop = _loop(done.tokens) if misses else []
-        offered = (loop or draft.tokens[place : place + size])[:room]
-        rows = transcript.logits(done.tokens + offered, len(done.tokens))
-        kept = 0
-        while kept < len(offered):
-            top = int(rows[kept].argmax())
-            count, lag, fit = int(top == offered[kept]), 0.0, 0.0
-            if checked and not loop:
-                lag, fit, settled = check(rows[kept], draft, place + kept, speller, end)
-                # A guess at the place earns no bias, and punctuation is all that may come before the end of text.
-                allowed = MARGIN if kept or not misses else 0.0
-                count = settled if count or (lag <= allowed and (top != end or not draft.sounds[place + kept])) else 0
-            if not count or kept + count > len(offered):
-                break
-            done.lags += [lag] + [0.0] * (count - 1)
-            done.fits += [fit] + [0.0] * (count - 1)
-            kept += count
-        done.tokens += offered[:kept]
-        if kept and not loop:
-            done.cursor, misses = place + kept, 0
-        token = int(rows[kept].argmax())
-        if kept == len(offered) > 0 and not loop and done.cursor < len(draft.tokens):
-            place, size = done.cursor, 4 * size
-            continue
-        if token == end:
+        if loop and stop_at_loop:
             break
-        if checked and not misses and done.cursor == len(draft.tokens) and not speller.sound(token):
-            if not check(rows[kept], draft, done.cursor, speller, end).lag:
-                break  # only a full stop is left to write
-        done.tokens.append(token)
-        done.lags.append(0.0)
-        done.fits.append(own_fit(rows[kept]) if checked and speller.sound(token) else 0.0)
-        if (found := _find_place(done, draft, speller)) is not None and not loop:
-            done.cursor = place = found
-            size, misses = RETRY_TOKENS, 0
+        offered, before = (loop or draft.tokens[place : place + size])[:room], len(done.tokens)
+        rows = transcript.logits(done.tokens + offered, before)
+        if checked and not loop:
+            _keep_checked(done, rows[: len(offered)], draft, place, speller, is_guess=misses > 0)
+        else:
+            for token in offered[: shared_length(offered, rows.argmax(axis=1).tolist())]:
+                done.add([token])
+        if (kept := len(done.tokens) - before) and not loop:
+            done.cursor, done.followed, misses = place + kept, max(done.followed, kept), 0
+            if kept == len(offered) and done.cursor < len(draft.tokens):
+                place, size = done.cursor, 4 * size
+                continue
+        token, is_finished = int(rows[kept].argmax()), done.cursor == len(draft.tokens) and not misses
+        if token == end or (checked and is_finished and not check(rows[kept], draft, done.cursor, speller).lag):
+            break  # a full stop is not worth a pass
+        done.add([token], fit=own_fit(rows[kept]) if speller.sound(token) else 0.0)
+        if not loop and (found := _find_place(done, draft, speller)) is not None:
+            done.cursor, place, size, misses = found, found, RETRY_TOKENS, 0
         else:
             misses += 1
             place, size = _next_word(draft, done.cursor, speller), GUESS_TOKENS * (misses <= MAX_GUESSES)
     return done
 
 
+def _keep_checked(done: Decoded, rows: Floats, draft: Draft, place: int, speller: Speller, is_guess: bool) -> None:
+    """Take the draft's tokens from `place` on, one to a row, as far as they are accepted."""
+    kept = 0
+    while kept < len(rows):
+        index, top = place + kept, int(rows[kept].argmax())
+        found = check(rows[kept], draft, index, speller)
+        allowed = 0.0 if is_guess and not kept else found.margin
+        refused = found.lag > allowed or (top == speller.end and draft.sounds[index])
+        if (refused and top != draft.tokens[index]) or kept + found.tokens > len(rows):
+            return
+        done.add(draft.tokens[index : index + found.tokens], found.lag, found.fit)
+        kept += found.tokens
+
+
 def _find_place(done: Decoded, draft: Draft, speller: Speller) -> int | None:
     """Where the draft goes on after the last token: close by if that token matches, anywhere if the last two do."""
     sound, before = speller.sound(done.tokens[-1]), done.tokens[-2:-1]
-    if not sound and done.tokens[-2:-1] == draft.tokens[done.cursor - 1 : done.cursor]:
+    if not sound and before and before == draft.tokens[done.cursor - 1 : done.cursor]:
         return done.cursor + (draft.sounds[done.cursor : done.cursor + 1] == [""])
     places = [index for index, other in enumerate(draft.whole) if sound and other == sound]
     places = [

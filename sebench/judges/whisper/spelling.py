@@ -38,7 +38,7 @@ class Draft:
 
 class Speller:
     def __init__(self, vocabulary: Vocabulary, language: Language) -> None:
-        self.language, self._tokenizer, self._end = language, vocabulary.tokenizer, vocabulary.end
+        self.language, self._tokenizer, self.end = language, vocabulary.tokenizer, vocabulary.end
         self._sounds: dict[int, str] = {}
         self.caption_openers = [ids[0] for opener in _CAPTION_OPENERS if len(ids := self._encode(opener)) == 1]
 
@@ -47,7 +47,7 @@ class Speller:
         text = f" {text}" if text and self.language == "en" else text
         tokens = self._encode(text)
         pieces = self.pieces(tokens)
-        whole = [self._sound_of(piece) for piece in pieces]
+        whole = [self.sound_of(piece) for piece in pieces]
         sounds = whole.copy()
         for index in reversed(range(len(tokens) - 1)):
             if not pieces[index]:
@@ -66,13 +66,13 @@ class Speller:
     def sound(self, token: int) -> str:
         """Of a token by itself. Only punctuation has none: the end of text and part of a character have their own."""
         if token not in self._sounds:
-            text = _UNFINISHED if token >= self._end else self._tokenizer.decode([token])
-            self._sounds[token] = f"<{token}>" if _UNFINISHED in text else self._sound_of(text)
+            text = _UNFINISHED if token >= self.end else self._tokenizer.decode([token])
+            self._sounds[token] = f"<{token}>" if _UNFINISHED in text else self.sound_of(text)
         return self._sounds[token]
 
     def _encode(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
 
-    def _sound_of(self, text: str) -> str:
+    def sound_of(self, text: str) -> str:
         letters = filter(str.isalnum, text.lower())
         return "".join(letters if self.language == "en" else (syllables(letter)[0] for letter in letters))

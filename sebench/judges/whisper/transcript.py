@@ -21,7 +21,7 @@ class Transcript:
     """Row i of a result is about text token i, given the ones before it. One more row follows the last token."""
 
     def __init__(self, network: Network, memory: Memory, language: Language) -> None:
-        self.network, self.memory = network, memory
+        self.network, self.memory, self.language = network, memory, language
         self._prompt = network.vocabulary.prompt(language)
         self.max_tokens = network.max_tokens - len(self._prompt)
         self.likely_tokens = min(SPARE_TOKENS + int(FAST_TOKENS_PER_SECOND * memory.seconds), self.max_tokens - 1)

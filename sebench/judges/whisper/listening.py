@@ -1,0 +1,127 @@
+"""Hear one clip: each window in turn, and then any sound in it that the words leave unexplained."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sebench.audio import Samples
+from sebench.judges.activity import FRAME_SECONDS, envelope
+from sebench.judges.whisper import guards, speechlike
+from sebench.judges.whisper.checking import edit_odds
+from sebench.judges.whisper.decoding import Decoded, decode
+from sebench.judges.whisper.guards import Stretch
+from sebench.judges.whisper.network import Network
+from sebench.judges.whisper.spelling import Draft, Speller
+from sebench.judges.whisper.transcript import Transcript
+from sebench.judges.whisper.windows import excerpt, windows
+from sebench.judges.whisper.word_times import split_words, token_frames
+from sebench.measures.hearing import Reading, Word
+from sebench.text.tokens import is_vocal_sound
+
+BACKED_TOKENS = 3  # a reading that follows the draft this far is not invented
+BABBLE_FRAMES = 60  # this much clear speech counts even if it comes out as one word
+BABBLE_SHARE = 0.7  # of the words that the speaker says in that time
+MIN_WORD_FRAMES = 8
+UNCLEAR_WORD = {"en": "xxx", "zh": "x"}
+
+
+class _Heard(NamedTuple):
+    words: list[Word]
+    unfounded: list[bool]
+    stretches: list[Stretch]
+
+    @property
+    def founded(self) -> list[Word]:
+        return [word for word, unfounded in zip(self.words, self.unfounded, strict=True) if not unfounded]
+
+
+class Listening:
+    def __init__(self, network: Network, speller: Speller, samples: Samples, checked: bool, as_is: bool) -> None:
+        self._network, self._speller, self._checked, self._as_is = network, speller, checked, as_is
+        self._samples, self._sound = samples, envelope(samples)
+        self._cursor = 0  # how much of the draft has been heard
+
+    def read(self, expected: str, rival: str) -> Reading:
+        draft, odds = self._speller.draft(expected), None
+        other = self._speller.draft(rival) if rival and self._checked else None
+        texts, words, unfounded, skipped = list[str](), list[Word](), list[bool](), list[Word]()
+        for frames in windows(self._sound, trim=not self._as_is):
+            transcript = self._open(frames)
+            if other and odds is None:
+                odds = edit_odds(transcript, self._speller, draft, other, self._cursor)
+                draft = other if odds is not None and odds < 0 else draft
+            done = decode(transcript, self._speller, draft, self._cursor, self._checked)
+            heard = self._place(transcript, frames, done)
+            if done.followed < BACKED_TOKENS and self._is_invented(transcript, heard):
+                heard = _Heard(heard.words, [True] * len(heard.words), [])
+            texts.append(self._speller.text(done.tokens))
+            self._cursor, words, unfounded = done.cursor, words + heard.words, unfounded + heard.unfounded
+            explained = self._speech_in(frames) - sum(self._speech_in(one.frames) for one in heard.stretches)
+            word_frames = max(explained / max(len(heard.words), 1), MIN_WORD_FRAMES)
+            for stretch in heard.stretches:
+                skipped += self._listen_again(stretch, draft, word_frames)
+        return Reading(
+            (" " if self._speller.language == "en" else "").join(filter(None, texts)),
+            tuple(words),
+            tuple(skipped),
+            tuple(np.flatnonzero(unfounded).tolist()),
+            None if odds is None else round(odds, 1),
+        )
+
+    def _open(self, frames: range) -> Transcript:
+        memory = self._network.encode(excerpt(self._samples, frames, level=not self._as_is))
+        return Transcript(self._network, memory, self._speller.language)
+
+    def _place(self, transcript: Transcript, frames: range, done: Decoded) -> _Heard:
+        """Time the words in the whole clip, and set them against its sound."""
+        spelt = split_words(self._speller.pieces(done.tokens), self._speller.language)
+        starts, landings = token_frames(transcript.attention(done.tokens), self._network.median_filter_width)
+        seconds, sound = (starts + frames.start) * FRAME_SECONDS, self._sound.part(frames)
+        spans = (np.interp(word.share, (0, 1), seconds[[word.tokens.start, word.tokens.stop]]) for word in spelt)
+        stretches = guards.unheard_stretches(sound, spelt, landings)
+        return _Heard(
+            [Word(word.text, *span.round(2).tolist()) for word, span in zip(spelt, spans, strict=True)],
+            guards.unfounded(sound, spelt, starts, landings, done),
+            [one._replace(frames=frames[one.frames.start : one.frames.stop]) for one in stretches],
+        )
+
+    def _is_invented(self, transcript: Transcript, heard: _Heard) -> bool:
+        needed = speechlike.words_needed(transcript, self._speller)
+        return needed is None or (needed > speechlike.CLEAR and self._variety(heard.founded) < needed)
+
+    def _listen_again(self, stretch: Stretch, draft: Draft, word_frames: float) -> list[Word]:
+        """The speech in a stretch, heard alone."""
+        transcript = self._open(stretch.frames)
+        if (needed := speechlike.words_needed(transcript, self._speller)) is None:
+            return []
+        # Whisper may stop at a long pause or a new voice, so the draft may go on in a window's last stretch.
+        cursor = len(draft.tokens) if stretch.after else self._cursor
+        done = decode(transcript, self._speller, draft, cursor, self._checked, stop_at_loop=True)
+        heard = self._place(transcript, stretch.frames, done)
+        if done.followed >= BACKED_TOKENS and done.cursor > cursor:
+            self._cursor = done.cursor
+            rest = [one for one in heard.stretches if not one.after]
+            return heard.founded + (self._listen_again(rest[0], draft, word_frames) if rest else [])
+        words, frames = self._new_words(heard.founded, stretch), self._speech_in(stretch.frames)
+        enough = 1 if needed == speechlike.CLEAR and frames >= BABBLE_FRAMES else needed
+        if self._variety(words) < enough:
+            return []
+        unclear = Word(UNCLEAR_WORD[self._speller.language], words[-1].end, words[-1].end)
+        return words + [unclear] * (int(BABBLE_SHARE * frames / word_frames) - len(words))
+
+    def _new_words(self, words: list[Word], stretch: Stretch) -> list[Word]:
+        """Less the edges of the words on either side; and none, if most are laughter."""
+        spoken = [word for word in words if not is_vocal_sound("".join(filter(str.isalnum, word.text)))]
+        if 2 * len(spoken) < len(words):
+            return []
+        sound_of = self._speller.sound_of
+        before, after = sound_of(stretch.before), sound_of(stretch.after)
+        while spoken and (edge := sound_of(spoken[0].text)) in before:
+            spoken, before = spoken[1:], before.partition(edge)[2]
+        return spoken[:-1] if spoken and after.startswith(sound_of(spoken[-1].text)) else spoken
+
+    def _variety(self, words: list[Word]) -> int:
+        return len({self._speller.sound_of(word.text) for word in words})
+
+    def _speech_in(self, frames: range) -> int:
+        return int(guards.speech_frames(self._sound.part(frames)).sum())
