@@ -8,12 +8,15 @@ from typer import Argument, BadParameter, Option
 from sebench.cli import options
 
 _DRAWING, _READING = "Drawing a page", "Reading answers"
+_MOST_SAMPLES = 1000  # beyond this a browser struggles with the page, and a listener long before
 
 
 def audit(
     run: Annotated[Path, Argument(help="The run folder.")],
-    more_answers: Annotated[list[Path] | None, Argument(metavar="[FILE]...", hidden=True)] = None,
-    size: Annotated[int, Option(min=1, metavar="N", help="Samples to draw, in all.", rich_help_panel=_DRAWING)] = 80,
+    more_answers: Annotated[list[Path] | None, Argument(metavar="FILE", hidden=True)] = None,
+    size: Annotated[
+        int, Option(min=1, max=_MOST_SAMPLES, metavar="N", help="Samples to draw, in all.", rich_help_panel=_DRAWING)
+    ] = 80,
     seed: Annotated[int, Option(help="The same seed draws the same samples.", rich_help_panel=_DRAWING)] = 0,
     out: Annotated[Path | None, Option(help="The page. Default: audit.html.", rich_help_panel=_DRAWING)] = None,
     answers: Annotated[

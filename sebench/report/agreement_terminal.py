@@ -21,11 +21,11 @@ def agreement_report(audit: Audit) -> RenderableType:
 
 def _sheet(audit: Audit, name: Heard) -> Sheet:
     several = len(audit.listeners) > 1
-    columns = ["Task", "n", "Agree\n(%)", "95% CI", "Kappa", "Only run\npasses", "Only ears\npass", "Left\nout"]
+    columns = ["Task", "n", "Agree\n(%)", "95% CI", "Kappa", "Run too\nlenient", "Run too\nstrict", "Left\nout"]
     rows = [Line([short_name(task), *_cells(own[name], several)]) for task, own in audit.tasks.items()]
     rows.append(Line(["all", *_cells(audit.overall[name], several)], strong=True, ruled=True))
     title = f"{_TITLES[name]} {audit.name} under {RULES_LABELS[audit.rules]}, against listeners"
-    return Sheet(title, columns + ["Ear to\near (%)"] * several, rows)
+    return Sheet(title, columns + ["Among\nlisteners"] * several, rows)
 
 
 def _cells(found: Agreement, several: bool) -> list[str]:
@@ -39,7 +39,7 @@ def _cells(found: Agreement, several: bool) -> list[str]:
 def _notes(audit: Audit) -> list[str]:
     notes = [f"{counted(len(audit.listeners), 'listener')}: {listed(audit.listeners)}."]
     if len(audit.listeners) > 1:
-        notes.append("The run is set against their majority. Ear to ear is how often two of them agree.")
+        notes.append("The run is set against their majority. The last column is how often two of them agree (%).")
     if any(found.undecided for found in audit.overall.values()):
         notes.append("Left out: a tie, a can't-tell, a question with no answer, or no verdict in the run.")
     if any(found.samples and found.kappa is None for own in audit.tasks.values() for found in own.values()):

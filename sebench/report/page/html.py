@@ -24,6 +24,7 @@ def run_page(run: Run, out_path: Path | None, progress: Progress | None = None) 
     """Links are relative to `out_path`, or to the working folder without one."""
     table = breakdown(run)
     texts: dict[str, object] = {
+        "kind": "run",
         "title": run.info.name,
         "findings": [],
         "sheets": [rates_sheet(table)],
@@ -41,6 +42,7 @@ def comparison_page(comparison: Comparison, out_path: Path | None, progress: Pro
     own_notes = {name: run_notes(run) for name, run in zip(names, comparison.runs, strict=True)}
     shared = [note for note in own_notes[names[0]] if all(note in notes for notes in own_notes.values())]
     texts: dict[str, object] = {
+        "kind": "comparison",
         "title": f"{listed(names[1:])} against {names[0]}" if names[1:] else names[0],
         "findings": [finding(comparison, name) for name in names[1:]],
         "sheets": comparison_sheets(comparison),
@@ -88,7 +90,7 @@ def _page(
         "otherRules": other_rules(rules),
         "labels": {"rules": RULES_LABELS, "causes": {"pass": "passed"} | CAUSE_LABELS, "fields": FIELDS},
         "means": [
-            {"joint": percent(mean.joint), "other": percent(mean.other_joint), "tasks": len(mean.tasks)}
+            {"joint": percent(mean.joint), "tasks": len(mean.tasks)}
             for table in tables
             if comparable and (mean := table.mean)
         ],

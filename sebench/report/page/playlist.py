@@ -18,7 +18,7 @@ MAX_EMBEDDED_SECONDS = 4500  # about 20 MB of page, which mail still carries
 
 
 class Playable(Struct, frozen=True, omit_defaults=True):
-    seconds: float = 0.0
+    seconds: float | None = None
     mp3: int | None = None  # its number in the page
     traces: Traces | None = None
     link: str = ""

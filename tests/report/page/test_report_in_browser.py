@@ -1,3 +1,6 @@
+from html import escape
+
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -113,6 +116,21 @@ def test_a_pitch_sample_shows_its_plot_its_measure_and_its_diff(visit, tmp_path)
     expect(page.locator(".diff ins")).to_have_text("again")
 
 
+@pytest.mark.parametrize("samples", [np.full(1, 0.5), np.zeros(8000)], ids=["one sample", "silent"])
+def test_odd_clips_draw_and_play(visit, tmp_path, samples):
+    run = audible_run(tmp_path, size=2, sound=lambda _: samples, tasks=["acoustic_editing"], missing=0)
+    page = visit(written(run, tmp_path))
+    expect(page.locator(".plot")).to_have_count(1)
+    page.keyboard.press("2")
+    assert plays(page.locator(".player").last)
+
+
+def test_it_works_in_a_notebooks_frame(visit, tmp_path):
+    html = run_page(made_up_run(size=20), None)
+    (path := tmp_path / "notebook.html").write_text(f'<iframe sandbox=allow-scripts srcdoc="{escape(html)}">', "utf-8")
+    expect(visit(path).frame_locator("iframe").locator(".sample[open] .reason")).to_have_count(1)
+
+
 @pytest.mark.parametrize("text", TEXTS)
 def test_users_text_stays_text(visit, tmp_path, text):
     run = made_up_run(size=20, text=f"{text} ", name=text, tasks=["emotion_editing"], missing=0)
@@ -129,7 +147,7 @@ def test_a_comparison_filters_by_flip_and_plays_each_system(visit, tmp_path):
     comparison = compare_runs(runs)
     (path := tmp_path / "compare.html").write_text(comparison_page(comparison, path), "utf-8")
     page = visit(path)
-    page.locator("button.tile", has_text="Lost").click()
+    page.locator("button.tile", has_text="Lost to old").click()
     assert sorted(listed(page)) == sorted(flip.after.sample_id for flip in comparison.flips if not flip.gained)
     expect(page.locator(".sample[open] .outcome h3 .key")).to_have_text(["old", "new"])
     page.locator(".sample[open] .wave").last.click(position={"x": 5, "y": 10})

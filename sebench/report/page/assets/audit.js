@@ -89,7 +89,11 @@ function showItem() {
   const last = state.position === DATA.items.length - 1;
   refill(
     stage,
-    h("h2", `Sample ${state.position + 1} of ${DATA.items.length}`, h("span.muted", ` · ${item.task} · ${item.language === "zh" ? "Mandarin" : "English"}`)),
+    h(
+      "h2",
+      `Sample ${state.position + 1} of ${DATA.items.length}`,
+      h("span.muted", ` · ${item.task} · ${item.language === "zh" ? "Mandarin" : "English"}`),
+    ),
     h("div.players", Object.entries(item.clips).map(clip)),
     item.queries.map((query) => question(item, query)),
     h(
@@ -120,8 +124,15 @@ function answerByKey(value) {
 
 const stage = h("section.card.stage", { tabindex: -1 });
 const progress = h("span.muted", { role: "status" });
-const warning = h("p.warning", { role: "alert" }, "This browser is not keeping your answers. Save them before you close the page.");
-const map = h("div.map", DATA.items.map((_, position) => h("button", { onclick: () => go(position) }, String(position + 1))));
+const warning = h(
+  "p.warning",
+  { role: "alert" },
+  "This browser is not keeping your answers. Save them before you close the page.",
+);
+const map = h(
+  "div.map",
+  DATA.items.map((_, position) => h("button", { onclick: () => go(position) }, String(position + 1))),
+);
 const nameField = h("input", {
   type: "text",
   value: state.listener,
@@ -135,7 +146,10 @@ document.body.append(
     "main",
     h(
       "header",
-      h("p", "Use headphones, and judge only by what you hear. Skip a sample in a language that you do not know. When you have finished, save your answers and send the file back."),
+      h(
+        "p",
+        "Use headphones, and judge only by what you hear. Skip a sample in a language that you do not know. When you have finished, save your answers and send the file back.",
+      ),
       h("p.listener", h("label", "Your name ", nameField), h("button.link", { onclick: startOver }, "New listener")),
     ),
     warning,

@@ -7,7 +7,8 @@ function causeBadge(cause, title) {
 }
 
 function verdictMark(verdict) {
-  const [style, sign, word] = verdict == null ? ["open", "–", "no verdict"] : verdict ? ["yes", "✓", "passes"] : ["no", "✗", "fails"];
+  const [style, sign, word] =
+    verdict == null ? ["open", "–", "no verdict"] : verdict ? ["yes", "✓", "passes"] : ["no", "✗", "fails"];
   return h(`span.mark.${style}`, { role: "img", "aria-label": word, title: word }, sign);
 }
 
@@ -17,14 +18,24 @@ function verdictPhrase(verdict, passed, failed, open) {
 
 function sampleDetail(sample) {
   const lanes = lanesOf(sample);
-  const plots = (sample.plots ?? []).map((kind) => linePlot(kind, lanes.filter((lane) => lane.tone !== "reference")));
-  const fields = Object.entries(sample.fields).map(([name, value]) => h("span", { title: DATA.labels.fields[name] }, value));
+  const plots = (sample.plots ?? []).map((kind) =>
+    linePlot(
+      kind,
+      lanes.filter((lane) => lane.tone !== "reference"),
+    ),
+  );
+  const fields = Object.entries(sample.fields).map(([name, value]) =>
+    h("span", { title: DATA.labels.fields[name] }, value),
+  );
   return h(
     "div.detail",
     h("p.identity", h("code", sample.id), fields),
     h("p.instruction", { lang: sample.fields.language }, sample.instruction),
     players(lanes),
-    h("div.outcomes", sample.outcomes.map((outcome, run) => outcomePanel(sample, outcome, run))),
+    h(
+      "div.outcomes",
+      sample.outcomes.map((outcome, run) => outcomePanel(sample, outcome, run)),
+    ),
     plots.some(Boolean) && h("div.plots", plots),
   );
 }
@@ -37,8 +48,14 @@ function outcomePanel(sample, outcome, run) {
   const others = gauges.filter((gauge) => !decides(gauge));
   const words = h(
     "div",
-    h("p.reason", outcome.reason),
-    outcome.parts && h("ul.parts", outcome.parts.map(([kind, verdict, reason]) => h("li", verdictMark(verdict), h("span", h("b", kind), " ", reason)))),
+    !outcome.parts?.some((part) => part[2] === outcome.reason) && h("p.reason", outcome.reason),
+    outcome.parts &&
+      h(
+        "ul.parts",
+        outcome.parts.map(([kind, verdict, reason]) =>
+          h("li", verdictMark(verdict), h("span", h("b", `${capital(kind)}: `), reason)),
+        ),
+      ),
     wordDiff(sample, outcome),
     (outcome.rationales ?? []).map((rationale) => h("p.aside.rationale", h("b", "Judge: "), rationale)),
     outcome.disagreement && h("p.aside.differs", outcome.disagreement),

@@ -45,7 +45,16 @@ function toggleAudio(audio) {
 }
 
 function keyHints(...hints) {
-  return h("p.keys", hints.map(([keys, action]) => h("span", keys.map((key) => h("kbd", key)), ` ${action}`)));
+  return h(
+    "p.keys",
+    hints.map(([keys, action]) =>
+      h(
+        "span",
+        keys.map((key) => h("kbd", key)),
+        ` ${action}`,
+      ),
+    ),
+  );
 }
 
 document.addEventListener(

@@ -12,23 +12,33 @@ function tiles(show) {
       h("b", figure),
       h("span.muted", note),
     );
-  const tally = (outcome, label, note, tone) => {
+  const tally = (outcome, label, tone) => {
     const found = matching({ outcome }).length;
-    return found > 0 && tile(count(found), label, note, { outcome }, tone);
+    return found > 0 && tile(count(found), label, `of ${count(DATA.samples.length)}`, { outcome }, tone);
   };
-  const means = DATA.means.map((mean, run) =>
-    tile(`${mean.joint}%`, SEVERAL ? DATA.names[run] : "Joint success", `${SEVERAL ? "joint, " : ""}mean of ${mean.tasks} tasks`, null, toneOf(run)),
+  const [first, second] = DATA.tasks;
+  const joints = second
+    ? DATA.means.map((mean) => [mean.joint, `mean of ${mean.tasks} tasks`])
+    : first.runs.map((own) => [own.joint.text, first.task]);
+  const means = joints.map(([figure, scope], run) =>
+    tile(
+      `${figure}%`,
+      SEVERAL ? DATA.names[run] : "Joint success",
+      SEVERAL ? `joint, ${scope}` : scope,
+      null,
+      toneOf(run),
+    ),
   );
   const counts = SEVERAL
-    ? [tally("won", "Won", `${DATA.names[0]} fails these`, "pass"), tally("lost", "Lost", `${DATA.names[0]} passes these`, "both")]
+    ? [tally("won", `Won from ${DATA.names[0]}`, "pass"), tally("lost", `Lost to ${DATA.names[0]}`, "both")]
     : [
-        tally("edit", "Edit missed", "words kept", "edit"),
-        tally("words", "Words damaged", "edit made", "words"),
-        tally("both", "Both", "edit and words", "both"),
-        tally("missing", "Missing", "no output", "missing"),
-        tally("unreadable", "Unreadable", "a bad file", "unreadable"),
-        tally("unscored", "Unscored", "for want of a judge", "unscored"),
-        tally("differ", "Rules differ", "on the joint verdict"),
+        tally("edit", "Edit missed", "edit"),
+        tally("words", "Words damaged", "words"),
+        tally("both", "Edit and words", "both"),
+        tally("missing", "Missing", "missing"),
+        tally("unreadable", "Unreadable", "unreadable"),
+        tally("unscored", "Unscored", "unscored"),
+        tally("differ", "Rules differ"),
       ];
   return h("div.tiles", means, counts);
 }
@@ -44,14 +54,24 @@ function chart(show) {
   const series = ({ target, joint }, run) =>
     h(
       `span.series.${toneOf(run)}`,
-      { title: `${DATA.names[run]}: target ${target.text}%, joint ${joint.text}%${joint.interval_text && ` (95%: ${joint.interval_text})`}` },
+      {
+        title: `${DATA.names[run]}: target ${target.text}%, joint ${joint.text}%${joint.interval_text && ` (95%: ${joint.interval_text})`}`,
+      },
       h("span.track", bar("target", target), bar("joint", joint), whisker(joint)),
       h("span.figure.muted", target.text),
       h("b.figure", joint.text),
     );
   const row = ({ task, samples, runs }) =>
-    h("button.line", { onclick: () => show({ task }) }, h("span", capital(task), h("small.muted", ` n = ${count(samples)}`)), h("span", runs.map(series)));
-  const axis = h("span.track.axis", [0, 25, 50, 75, 100].map((tick) => h("span", { style: `left:${tick}%` }, `${tick}%`)));
+    h(
+      "button.line",
+      { onclick: () => show({ task }) },
+      h("span", capital(task), h("small.muted", ` n = ${count(samples)}`)),
+      h("span", runs.map(series)),
+    );
+  const axis = h(
+    "span.track.axis",
+    [0, 25, 50, 75, 100].map((tick) => h("span", { style: `left:${tick}%` }, `${tick}%`)),
+  );
   const unscored = DATA.tasks.some(({ runs }) => runs.some(({ causes }) => causes.unscored));
   return h(
     "section.card.chart",
@@ -73,15 +93,23 @@ function scrolling(label, table) {
   return h("div.scroll", { tabindex: 0, role: "region", "aria-label": label }, table);
 }
 
-function sheet({ title, columns, rows, text_columns: textColumns }) {
-  const kind = (index) => (index < textColumns ? "text" : "number");
+function sheet({ title, columns, rows, text_columns: textColumns }, index) {
+  const kind = (column) => (column < textColumns ? "text" : "number");
   const line = (row) =>
     h(
       ["tr", ...["indented", "strong", "ruled"].filter((style) => row[style])].join("."),
       row.cells.map((cell, index) => h(`td.${kind(index)}`, cell)),
     );
-  const head = h("tr", columns.map((column, index) => h(`th.${kind(index)}`, { scope: "col" }, column)));
-  return h("details.card.sheet", { open: SEVERAL }, h("summary", title), scrolling(title, h("table.figures", h("thead", head), h("tbody", rows.map(line)))));
+  const head = h(
+    "tr",
+    columns.map((column, index) => h(`th.${kind(index)}`, { scope: "col" }, column)),
+  );
+  return h(
+    "details.card.sheet",
+    { open: DATA.kind === "comparison" && !index },
+    h("summary", title),
+    scrolling(title, h("table.figures", h("thead", head), h("tbody", rows.map(line)))),
+  );
 }
 
 function breakdowns(show) {
@@ -92,17 +120,25 @@ function breakdowns(show) {
     for (const button of choices.children) button.setAttribute("aria-pressed", button.value === field);
     refill(body, scrolling(DATA.labels.fields[field], breakdownTable(field, show)));
   };
-  const choices = h("div.choices", fields.map((field) => h("button", { value: field, onclick: () => choose(field) }, DATA.labels.fields[field])));
+  const choices = h(
+    "div.choices",
+    fields.map((field) => h("button", { value: field, onclick: () => choose(field) }, DATA.labels.fields[field])),
+  );
   choose(fields[0]);
   const causes = Object.entries(DATA.labels.causes).filter(([outcome]) => matching({ outcome }).length);
-  const legend = h("p.legend", causes.map(([cause, label]) => h(`span.key.${cause}`, capital(label))));
+  const legend = h(
+    "p.legend",
+    causes.map(([cause, label]) => h(`span.key.${cause}`, capital(label))),
+  );
   return h("section.card", { id: "breakdowns" }, h("h2", "Breakdowns"), choices, body, legend);
 }
 
 function breakdownTable(field, show) {
   const stack = (causes) =>
     Object.entries(DATA.labels.causes).map(
-      ([cause, label]) => causes[cause] > 0 && h(`i.${cause}`, { style: `flex:${causes[cause]}`, title: `${label}: ${count(causes[cause])}` }),
+      ([cause, label]) =>
+        causes[cause] > 0 &&
+        h(`i.${cause}`, { style: `flex:${causes[cause]}`, title: `${label}: ${count(causes[cause])}` }),
     );
   const lines = ({ task, value, samples, runs }, index, rows) =>
     runs.map((own, run) => {

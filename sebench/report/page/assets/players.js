@@ -20,11 +20,14 @@ function lanesOf(sample) {
 
 function players(lanes) {
   const scale = waveformScale(lanes.map((lane) => lane.clip));
-  return h("div.players", lanes.map((lane, index) => player(lane, index + 1, scale)));
+  return h(
+    "div.players",
+    lanes.map((lane, index) => player(lane, index + 1, scale)),
+  );
 }
 
 function player({ label, tone, clip, absence }, key, scale) {
-  const length = clip?.seconds && h("span.muted", `${clip.seconds.toFixed(2)} s`, clip.link && " · linked");
+  const length = clip?.seconds != null && h("span.muted", `${clip.seconds.toFixed(2)} s`, clip.link && " · linked");
   const caption = h("figcaption", h("kbd", String(key)), h("b", label), length);
   const figure = h(`figure.player.${tone}`);
   const refuse = (message) => refill(figure, caption, h("p.problem", message));
@@ -34,7 +37,9 @@ function player({ label, tone, clip, absence }, key, scale) {
   const audio = h("audio", { controls: true, preload: "metadata", "aria-label": label });
   audio.src = clip.link ?? embeddedAudio(clip.mp3);
   if (clip.link) {
-    audio.addEventListener("error", () => refuse(`The linked file is not here, or this browser cannot play it: ${decodeURIComponent(clip.link)}`));
+    audio.addEventListener("error", () =>
+      refuse(`The linked file is not here, or this browser cannot play it: ${decodeURIComponent(clip.link)}`),
+    );
     // A page opened from disk may not read a file's bytes, so its length is all that can be checked now.
     audio.addEventListener("loadedmetadata", () => {
       if (!Number.isFinite(audio.duration) || Math.abs(audio.duration - clip.seconds) <= LENGTH_TOLERANCE) return;

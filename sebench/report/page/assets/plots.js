@@ -56,7 +56,7 @@ function linePlot(kind, lanes) {
   if (lines.length < 2 || !everything.length) return null;
 
   const [low, high] = plot.range(everything);
-  const seconds = Math.max(...lines.map((line) => line.clip.seconds));
+  const seconds = Math.max(0.1, ...lines.map((line) => line.clip.seconds));
   const across = (time) => (100 * time) / seconds;
   const down = (byte) => (100 * (high - Math.max(byte, kind === "level" ? low : 0))) / (high - low);
   const path = ({ values, clip }) =>
@@ -81,7 +81,9 @@ function linePlot(kind, lanes) {
       svg("path", { class: `trace ${line.tone}`, d: path(line).join("") }),
     ]),
   );
-  const legend = lines.map((line) => h(`span.key.${line.tone}`, line.label, line.median && ` ${plot.median(line.median)}`));
+  const legend = lines.map((line) =>
+    h(`span.key.${line.tone}`, line.label, line.median && ` ${plot.median(line.median)}`),
+  );
   return h(
     "figure.plot",
     h("figcaption", h("span", plot.title), legend),

@@ -24,7 +24,14 @@ function searchText(sample) {
     outcome.diff.map((piece) => piece[2]).join(sample.fields.language === "en" ? " " : ""),
     ...(outcome.rationales ?? []),
   ]);
-  const texts = [sample.id, sample.task, sample.instruction, sample.expected, ...Object.values(sample.fields), ...results];
+  const texts = [
+    sample.id,
+    sample.task,
+    sample.instruction,
+    sample.expected,
+    ...Object.values(sample.fields),
+    ...results,
+  ];
   return (sample.searchText ??= texts.join("\n").toLowerCase());
 }
 
@@ -46,7 +53,10 @@ function sampleRow(sample) {
   const shown = sample.outcomes.findLast((outcome) => outcome.cause !== "pass") ?? sample.outcomes.at(-1);
   const summary = h(
     "summary",
-    h("span.badges", sample.outcomes.map((outcome, run) => causeBadge(outcome.cause, DATA.names[run]))),
+    h(
+      "span.badges",
+      sample.outcomes.map((outcome, run) => causeBadge(outcome.cause, DATA.names[run])),
+    ),
     h("span.where", sample.task, h("span.muted", ` ${sample.fields.language}`)),
     h("span.what", { lang: sample.fields.language }, sample.instruction || sample.id),
     h("span.why", shown.reason),
@@ -64,18 +74,37 @@ function sampleRow(sample) {
 function filterControls(change) {
   const select = (name, label, options) =>
     options.length > 1 &&
-    h("select", { name, "aria-label": label }, [["", label], ...options].map(([value, text]) => h("option", { value }, text)));
-  const languages = [["en", "English"], ["zh", "Mandarin"]].filter(([language]) => matching({ language }).length);
+    h(
+      "select",
+      { name, "aria-label": label },
+      [["", label], ...options].map(([value, text]) => h("option", { value }, text)),
+    );
+  const languages = [
+    ["en", "English"],
+    ["zh", "Mandarin"],
+  ].filter(([language]) => matching({ language }).length);
   const outcomes = Object.entries(OUTCOME_FILTERS).filter(([outcome]) => matching({ outcome }).length);
   const someLinked = DATA.samples.some((sample) => sample.embedded) && DATA.clips.some((clip) => clip.link);
   return h(
     "form.filters",
-    { role: "search", onsubmit: (event) => event.preventDefault(), oninput: change },
+    { role: "search", oninput: change },
     h("input", { type: "search", name: "q", placeholder: "Search ids, words and reasons", "aria-label": "Search" }),
-    select("task", "All tasks", DATA.tasks.map((row) => [row.task, capital(row.task)])),
+    select(
+      "task",
+      "All tasks",
+      DATA.tasks.map((row) => [row.task, capital(row.task)]),
+    ),
     select("language", "Both languages", languages),
-    select("outcome", "Any outcome", outcomes.map(([name, [label]]) => [name, label])),
-    select("run", "In any system", DATA.names.map((name, run) => [run, `In ${name}`])),
+    select(
+      "outcome",
+      "Any outcome",
+      outcomes.map(([name, [label]]) => [name, label]),
+    ),
+    select(
+      "run",
+      "In any system",
+      DATA.names.map((name, run) => [run, `In ${name}`]),
+    ),
     someLinked && h("label", h("input", { type: "checkbox", name: "audio" }), " Audio in page"),
   );
 }
@@ -84,6 +113,10 @@ class SampleList {
   constructor() {
     this.form = filterControls(({ target }) => {
       this.apply({ ...this.filters, [target.name]: target.type === "checkbox" ? target.checked && "1" : target.value });
+    });
+    this.form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.rows.querySelector("summary")?.focus();
     });
     this.status = h("p.status", { role: "status" });
     this.rows = h("div.rows");
@@ -96,7 +129,11 @@ class SampleList {
       h("p.muted", DATA.audioNotes.join(" ")),
       this.form,
       this.status,
-      DATA.names.length > 1 && h("p.badges.columns", DATA.names.map((name, run) => h(`span.key.${toneOf(run)}`, { title: name }, name))),
+      DATA.names.length > 1 &&
+        h(
+          "p.badges.columns",
+          DATA.names.map((name, run) => h(`span.key.${toneOf(run)}`, { title: name }, name)),
+        ),
       this.rows,
       this.more,
     );
@@ -116,7 +153,11 @@ class SampleList {
   apply(filters) {
     const entries = Object.entries(filters).filter(([, value]) => value || value === 0);
     this.filters = Object.fromEntries(entries);
-    history.replaceState(null, "", `#${new URLSearchParams(entries)}`);
+    try {
+      history.replaceState(null, "", `#${new URLSearchParams(entries)}`);
+    } catch {
+      // A notebook's frame has no address to keep them in.
+    }
     for (const control of this.form.elements) {
       if (control.type === "checkbox") control.checked = control.name in this.filters;
       else control.value = this.filters[control.name] ?? "";
