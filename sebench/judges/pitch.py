@@ -73,7 +73,7 @@ def _pyin() -> Callable[[Samples], warp.Times]:
     try:
         from librosa import pyin
     except ImportError:
-        raise JudgeUnavailableError("pYIN needs librosa; install it with `pip install 'sebench[paper]'`.") from None
+        raise JudgeUnavailableError("pYIN is an extra. Install it with `pip install 'librosa==0.11.*'`.") from None
 
     def track(samples: Samples) -> warp.Times:
         # Not rounded: its values are bin centres, and the official threshold lies exactly on three bins.
