@@ -19,7 +19,7 @@ FRAME_SECONDS = HOP / RATE
 LONGEST_TAIL_FRAMES = 512
 FLOOR = 1e-4  # of a band's mean power
 QUIET_SHARE = 0.05
-SLOPE_FRAMES = 8
+SLOPE_FRAMES = 12
 LOSS_SCALE = 0.5  # squared natural logs of power: 3 dB
 NEGLIGIBLE_MISMATCH = 0.03
 
@@ -27,7 +27,6 @@ SHORTEST_RT60, LONGEST_RT60 = 0.03, 4.0
 COARSE_RT60S = np.geomspace(0.05, 2.5, 8)
 FINE_STEPS = 1.3 ** np.arange(-2, 3)
 EARLY_SPEED = 6  # how many times faster than the tail the early reflections die
-EARLY_HANDICAP = 1.02  # they must clearly help, since they also soak up the mismatch between two takes
 # Shares of the power in the early reflections and in the tail. The rest is the direct sound.
 COARSE_SHAPES = ((0, 0.15), (0, 0.65))
 FINE_SHAPES = (
@@ -79,7 +78,6 @@ class Fit:
     def _best(self, rt60s: Values, shapes: tuple[tuple[float, float], ...]) -> Decay:
         dry, (early, late) = self._dry, np.split(tails(self._dry, [*rt60s / EARLY_SPEED, *rt60s]), 2)
         by_band = np.array([self._mismatch((1 - e - t) * dry + e * early + t * late) for e, t in shapes])
-        by_band[[e > 0 for e, _ in shapes]] *= EARLY_HANDICAP
         table = by_band.mean(axis=2)
         # A real room's shape varies with frequency, but letting each band choose alone fits a voice's quirks too.
         least = table.min(axis=0) + by_band.min(axis=0).mean(axis=1)

@@ -7,7 +7,7 @@ does not depend on how loud the output was saved. The thresholds are the same.
 from typing import Any
 
 from sebench.dataset.samples import AcousticAnchor
-from sebench.measures.acoustics import Tag
+from sebench.measures.acoustics import BACKGROUND_LABELS, Tag
 from sebench.measures.measure import Measure
 from sebench.measures.question import Question
 from sebench.tasks.case import Case, Verdict
@@ -31,15 +31,15 @@ def official(case: Case, anchor: AcousticAnchor) -> Verdict:
 def _judge(case: Case, anchor: AcousticAnchor, levelled: bool) -> Verdict:
     before, after = (case.ask(Tag(audio, levelled)) for audio in (case.source, case.output))
     wanted = next(group for group in after.groups if group == anchor.env_subtype)
-    heard = max(after.groups, key=after.groups.__getitem__)
+    heard = max(BACKGROUND_LABELS, key=after.groups.__getitem__)
     score, gain = after.groups[wanted], round(after.groups[wanted] - before.groups[wanted], 4)
     measures = {
         "predicted_env_subtype": Measure(heard),
         "target_scene_score": Measure(score, low=LEAST_SCORE),
         "target_scene_gain": Measure(gain, low=LEAST_GAIN),
         "source_target_scene_score": Measure(before.groups[wanted]),
-        "scene_group_scores": Measure(dict(after.groups)),
-        "source_scene_group_scores": Measure(dict(before.groups)),
+        "scene_group_scores": Measure({group: after.groups[group] for group in BACKGROUND_LABELS}),
+        "source_scene_group_scores": Measure({group: before.groups[group] for group in BACKGROUND_LABELS}),
         "top_scene_labels": Measure([{"label": label, "score": value} for label, value in after.top_labels]),
     }
     if levelled:
