@@ -14,7 +14,7 @@ from typing import Any, Literal
 from sebench.dataset.samples import ProsodyAnchor
 from sebench.measures.hearing import Listen, Reading, Word
 from sebench.measures.measure import Measure
-from sebench.measures.pitch import CompareStress, Emphasis, Span, TrackPitch, WeighWord
+from sebench.measures.pitch import PITCH_WEIGHT, CompareStress, Emphasis, Span, TrackPitch, WeighWord
 from sebench.measures.question import Language, Question
 from sebench.tasks.case import Case, Verdict
 from sebench.tasks.hearing import listen_to_output, listen_to_source
@@ -49,10 +49,10 @@ def _places(anchor: ProsodyAnchor, transcript: str, listen: Listen, case: Case) 
 
 
 def _judge_word(word: str, changes: list[Emphasis | None]) -> Verdict:
-    best = max(filter(None, changes), key=lambda change: change.gain.total - _needed(change), default=None)
+    best = max(filter(None, changes), key=lambda change: _gain(change) - _needed(change), default=None)
     if best is None:
         return Verdict(False, f'The output holds too little of the source\'s speech to weigh "{word}".')
-    gain, needed = round(best.gain.total, 4), _needed(best)
+    gain, needed = _gain(best), _needed(best)
     measures = {
         "prominence_gain": Measure(gain, low=needed),
         "prominence_gain_elsewhere": Measure(best.rival_gain),
@@ -64,6 +64,12 @@ def _judge_word(word: str, changes: list[Emphasis | None]) -> Verdict:
     if needed > LEAST_GAIN and gain < needed:
         reason += f", since the speech at {best.rival_at:.1f} s of the source gained {best.rival_gain:.3f}"
     return Verdict(gain >= needed, f"{reason}.", measures)
+
+
+def _gain(change: Emphasis) -> float:
+    """Vocoders lose level as they raise pitch, so an accent counts in full unless that loss outweighs it."""
+    total = change.gain.total
+    return round(max(total, PITCH_WEIGHT * change.gain.pitch) if total > 0 else total, 4)
 
 
 def _needed(change: Emphasis) -> float:

@@ -157,6 +157,24 @@ def real_systems(tracker):
     print(f"CPU ms for a pair of 6 s clips (timing, pitch): {(spent / seconds * 6000).round(1)}")
 
 
+def unasked_stress(tracker):
+    """Real outputs that were to keep their words and manner, with each 0.4 s of the source taken as a word."""
+    passes = []
+    for row in corpus_rows("edits"):
+        if row["task"] not in ("prosody", "speaker", "acoustic"):
+            continue
+        source, output = (corpus_clip(row[key]).at_16k for key in ("source_path", "path"))
+        alignment, bench = warp.align(source, output), edits.Bench(tracker)
+        speech = warp.speech_frames(alignment.source_bands)
+        starts = [frame for frame in range(0, len(speech) - 20, 20) if speech[frame : frame + 20].mean() > 0.6]
+        spans = np.add.outer(starts, [0, 20]) * warp.FRAME_SECONDS
+        words = [chr(ord("一") + start) for start in starts]
+        bench.hears(source, words, spans.tolist())
+        bench.hears(output, words, alignment.to_output(spans).tolist())
+        passes += [bench.passes(source, output, [word], "".join(words), "zh") for word in words]
+    print(f"Stretches of real outputs taken for stressed (corrected, official): {np.sum(passes, 0)} of {len(passes)}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--speakers", type=int, default=20, help="in each language")
@@ -164,4 +182,5 @@ if __name__ == "__main__":
     parser.add_argument("--tracker", default="dio")
     arguments = parser.parse_args()
     real_systems(arguments.tracker)
+    unasked_stress(arguments.tracker)
     known_edits(arguments)

@@ -37,6 +37,15 @@ def test_a_large_accent_is_not_read_an_octave_low():
     assert verdicts(stressed(3, 0, 8), ["left"])[0].measures["word_pitch_change"].value == pytest.approx(8, abs=1)
 
 
+def test_a_pitch_accent_counts_unless_the_word_fades_by_more():
+    def accent(decibels):
+        return verdicts(stressed(3, decibels, 5), ["left"])[0]
+
+    slightly_quieter = accent(-1.5 - accent(0).measures["word_level_change"].value)
+    assert slightly_quieter.passed and slightly_quieter.measures["word_level_change"].value < -1.2
+    assert not accent(-6).passed
+
+
 @pytest.mark.parametrize("word", ["the", "they", "left", "behind"])
 def test_a_copy_or_a_change_to_every_word_is_no_stress(word):
     voice = edits.vocoder()
