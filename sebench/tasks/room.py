@@ -16,8 +16,10 @@ from sebench.tasks.case import Case, Verdict
 
 TOLERANCE = 0.2
 LEAST_RIPPLE = 2.0
-LEAST_EXPLAINED = 0.1
 LONGEST_BLUR = 0.09  # seconds of RT60
+SHORT_TAIL = 0.2
+SHORT_TAIL_EXPLAINS = 0.1
+LONG_TAIL_EXPLAINS = 0.15  # more, since a dry take with drawn-out syllables looks a little like one
 
 
 def needs(case: Case) -> list[Question[Any]]:
@@ -27,7 +29,7 @@ def needs(case: Case) -> list[Question[Any]]:
 def corrected(case: Case, anchor: AcousticAnchor) -> Verdict:
     room, (low, high) = case.ask(FitRoom(case.source, case.output)), _tolerated(anchor)
     measures = {
-        "room_explains": Measure(room.explained, low=LEAST_EXPLAINED if _rings(room) else None),
+        "room_explains": Measure(room.explained, low=_least_explained(room) if _rings(room) else None),
         "room_ripple": Measure(room.ripple, low=None if _rings(room) else LEAST_RIPPLE, unit="dB²"),
     }
     rt60 = added_rt60(room)
@@ -51,7 +53,11 @@ def added_rt60(room: Room) -> float | None:
 
 
 def _rings(room: Room) -> bool:
-    return room.explained >= LEAST_EXPLAINED and room.rt60 > LONGEST_BLUR
+    return room.explained >= _least_explained(room) and room.rt60 > LONGEST_BLUR
+
+
+def _least_explained(room: Room) -> float:
+    return SHORT_TAIL_EXPLAINS if room.rt60 <= SHORT_TAIL else LONG_TAIL_EXPLAINS
 
 
 def _tolerated(anchor: AcousticAnchor) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from sebench.errors import JudgeUnavailableError
 from sebench.judges.dnsmos import DnsmosJudge
 from sebench.judges.reverb import ReverbJudge
 from sebench.judges.tagger import TaggerJudge
-from sebench.measures.acoustics import Deconvolution, FindRemoval, Quality, Removal, Scene
+from sebench.measures.acoustics import Deconvolution, FindRemoval, Quality, Removal, Room, Scene
 from sebench.tasks import acoustic
 from tests import sounds
 from tests.support import MemoryLab, corpus_clip, corpus_rows, needs_shared
@@ -159,6 +159,23 @@ def test_real_voice_conversions_are_dry_until_a_room_is_added(lab):
 @pytest.mark.parametrize(("rt60", "passed"), [(0.1599, False), (0.1601, True), (0.4799, True), (0.4801, False)])
 def test_the_range_is_widened_by_a_fifth(rt60, passed):
     assert acoustic.official(*answered(SMALL_ROOM, lambda *_: Deconvolution(rt60))).passed is passed
+
+
+@pytest.mark.parametrize(
+    ("room", "rt60"),
+    [
+        (Room(rt60=0.06, explained=0.3, ripple=0.1, ripple_rt60=0.35), None),  # a vocoder's blur
+        (Room(rt60=0.3, explained=0.12, ripple=1.0, ripple_rt60=0.35), None),  # another take
+        (Room(rt60=0.12, explained=0.12, ripple=0.4, ripple_rt60=0.35), 0.12),  # a bathroom, then a vocoder
+        (Room(rt60=0.4, explained=0.05, ripple=8.0, ripple_rt60=0.11), 0.11),  # another take, in a bathroom
+        (Room(rt60=1.1, explained=0.5, ripple=2.5, ripple_rt60=0.2), 1.1),
+    ],
+)
+def test_a_room_needs_a_clear_tail_or_a_ripple(room, rt60):
+    verdict = acoustic.corrected(*answered(BATHROOM, lambda *_: room))
+    fitted = verdict.measures.get("rt60_fitted")
+    assert (fitted and fitted.value) == rt60
+    assert verdict.passed is (rt60 in (0.11, 0.12))
 
 
 @needs_shared
