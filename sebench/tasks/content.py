@@ -58,7 +58,7 @@ def official(case: Case, anchor: ContentAnchor) -> Verdict:
 
 
 def _unless_the_source_says_it_too(case: Case, odds: float | None, measures: dict[str, Measure]) -> Verdict:
-    """A recogniser leans towards the more fluent text, so narrow odds must beat the ones it gives the unedited source."""
+    """A recogniser leans towards the more fluent text, so narrow odds must beat those of the unedited source."""
     if odds is not None and odds < NARROW_ODDS:
         before = case.ask(replace(listen_to_output(case), audio=case.source)).edit_odds
         if before is not None:

@@ -19,6 +19,7 @@ from sebench.tasks.hearing import listen_to_output, listen_to_source, officially
 from sebench.text import edit
 from sebench.text import official as official_text
 from sebench.text.align import Alignment, Block, align
+from sebench.text.tokens import has_words
 
 MAX_ERROR = 0.10
 MIN_ACTIVE_SECONDS = 0.1
@@ -34,13 +35,15 @@ def heard(case: Case) -> str:
 
 
 def has_speech(case: Case) -> bool:
-    return case.ask(FindActivity(case.output)).seconds >= MIN_ACTIVE_SECONDS and any(map(str.isalnum, heard(case)))
+    return case.ask(FindActivity(case.output)).seconds >= MIN_ACTIVE_SECONDS and has_words(
+        heard(case), case.sample.language
+    )
 
 
 def corrected(case: Case) -> Verdict:
-    found = min(_outcomes(case), key=lambda one: sum(map(one.rest_errors, one.alignment.blocks)))
-    errors, total = sum(map(found.rest_errors, found.alignment.blocks)), found.rest_units
-    excused = _excused(case, found, errors) if _rate(errors, total) > MAX_ERROR else 0
+    found = min(_outcomes(case), key=lambda one: sum(one.rest_errors().values()))
+    errors, total = sum(found.rest_errors().values()), found.rest_units
+    excused = _excused(case, found) if _rate(errors, total) > MAX_ERROR else 0
     rate = _rate(errors - excused, total)
     measures = {"word_error": Measure(rate, high=MAX_ERROR)}
     unit = "words" if case.sample.language == "en" else "characters"
@@ -85,19 +88,18 @@ def _outcomes(case: Case) -> list[edit.Outcome]:
     return [edit.outcome(one, other, text, language) for one, other in (texts, texts[::-1])]
 
 
-def _excused(case: Case, found: edit.Outcome, errors: int) -> int:
+def _excused(case: Case, found: edit.Outcome) -> int:
     """Errors that are the recogniser's own. The source is heard only when they could change the verdict."""
-    language = case.sample.language
+    language, errors = case.sample.language, found.rest_errors()
     near = _near_misses(found.alignment, case.ask(listen_to_output(case)), language)
-    if _rate(errors - sum(map(found.rest_errors, near)), found.rest_units) > MAX_ERROR:
+    if _rate(sum(count for block, count in errors.items() if block not in near), found.rest_units) > MAX_ERROR:
         return 0
     reading = case.ask(listen_to_source(case))
     source = align(case.sample.transcript, said(reading, language), language)
     slips = {unit for block in _near_misses(source, reading, language) for unit in source.expected.at(block.expected)}
     shared = {block: sum(unit in slips for unit in found.alignment.expected.at(block.expected)) for block in near}
     return sum(
-        found.rest_errors(block) if count == len(block.expected) else min(count, found.rest_errors(block))
-        for block, count in shared.items()
+        errors[block] if count == len(block.expected) else min(count, errors[block]) for block, count in shared.items()
     )
 
 

@@ -25,18 +25,25 @@ class Outcome(NamedTuple):
     def rest_units(self) -> int:
         return len(self.alignment.expected.units) - sum(len(site.units) for site in self.sites)
 
-    def rest_errors(self, block: Block) -> int:
-        """A site answers for its own words, and for as many more as the other text has there."""
-        touching = [site for site in self.sites if _touch(site.units, block.expected)]
-        inside = sum(_overlap(site.units, block.expected) for site in touching)
-        room = inside + sum(site.other_units for site in touching)
-        return min(block.errors, max(len(block.expected) - inside, len(block.heard) - room))
+    def rest_errors(self) -> dict[Block, int]:
+        """Errors outside the sites. A site answers for its own words, and as many more as the other text has."""
+        room, found = [site.other_units for site in self.sites], {}
+        for block in (block for block in self.alignment.blocks if block.errors):
+            inside = sum(_overlap(site.units, block.expected) for site in self.sites)
+            surplus = max(len(block.heard) - len(block.expected), 0)
+            for index, site in enumerate(self.sites):
+                taken = min(surplus, room[index]) * _touch(site.units, block.expected)
+                surplus, room[index] = surplus - taken, room[index] - taken
+            found[block] = len(block.expected) - inside + surplus
+        return found
 
     def wrong_at_sites(self) -> Block | None:
         """The first place at which a site does not say this text."""
         blocks = self.alignment.blocks
         lost = len(blocks) == 1  # nothing of the sentence was heard, so there is no site
-        spoilt = (block for block in blocks if block.errors and (lost or any(_spoils(block, one) for one in self.sites)))
+        spoilt = (
+            block for block in blocks if block.errors and (lost or any(_spoils(block, one) for one in self.sites))
+        )
         return next(spoilt, None)
 
 

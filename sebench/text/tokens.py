@@ -30,6 +30,10 @@ def is_vocal_sound(word: str) -> bool:
     return bool(_NOT_A_WORD.fullmatch(word.lower()))
 
 
+def has_words(text: str, language: Language) -> bool:
+    return not all(is_vocal_sound(match[0]) for match in _PATTERNS[language].finditer(text))
+
+
 @lru_cache(maxsize=256)
 def tokenise(text: str, language: Language) -> tuple[Token, ...]:
     """`text` has been through `annotation.standardise`."""

@@ -1,7 +1,7 @@
 """Greedy decoding that runs a draft of the text through the decoder, many tokens to a pass.
 
-A free reading keeps a drafted token only if it is the likeliest, so it is plain greedy decoding in fewer passes. A checked
-reading also keeps one that `checking` accepts, though never in place of the end of text.
+A free reading keeps a drafted token only if it is the likeliest, so it is plain greedy decoding in fewer passes.
+A checked reading also keeps one that `checking` accepts, though never in place of the end of text.
 """
 
 from dataclasses import dataclass, field
@@ -17,6 +17,8 @@ GUESS_TOKENS = 4  # drafted while the place is lost; a pass over so few costs li
 MAX_GUESSES = 3
 NEARBY_TOKENS = 8
 MAX_LOOP_TOKENS = 8
+BRIEF_TOKENS = 12
+BACKED_TOKENS = 3  # a reading that follows the draft this far is not invented
 
 
 @dataclass
@@ -27,6 +29,11 @@ class Decoded:
     lags: list[float] = field(default_factory=list)  # for each token, how much bias it needed
     fits: list[float] = field(default_factory=list)  # for each token, its log-probability
 
+    @property
+    def clarity(self) -> float:
+        """The mean log-probability of the recogniser's own choices."""
+        return (sum(self.fits) + sum(self.lags)) / max(len(self.tokens), 1)
+
     def add(self, tokens: list[int], lag: float = 0.0, fit: float = 0.0) -> None:
         """Tokens that were settled together."""
         self.tokens += tokens
@@ -35,15 +42,16 @@ class Decoded:
 
 
 def decode(
-    transcript: Transcript, speller: Speller, draft: Draft, cursor: int, checked: bool, stop_at_loop: bool = False
+    transcript: Transcript, speller: Speller, draft: Draft, cursor: int, checked: bool, briefly: bool = False
 ) -> Decoded:
+    """`briefly` stops once it is plain what kind of sound this is, unless it follows the draft."""
     end, limit = speller.end, transcript.max_tokens
     if checked:
         limit = min(limit, RETRY_TOKENS + int(MAX_TOKENS_PER_SECOND * transcript.memory.seconds))
     done, place, size, misses = Decoded(cursor), cursor, transcript.likely_tokens, 0
     while (room := limit - len(done.tokens) - 1) >= 0:
         loop = _loop(done.tokens) if misses else []
-        if loop and stop_at_loop:
+        if briefly and len(done.tokens) >= BRIEF_TOKENS and done.followed < BACKED_TOKENS:
             break
         offered, before = (loop or draft.tokens[place : place + size])[:room], len(done.tokens)
         rows = transcript.logits(done.tokens + offered, before)

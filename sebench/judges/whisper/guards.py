@@ -1,6 +1,6 @@
 """Catch what Whisper skips and what it invents, from the output alone.
 
-Whisper tidies speech: it passes over a stutter or babble, finishes a sentence that was cut off, and hears words in noise.
+Whisper tidies speech: it passes over a stutter or babble, finishes a cut-off sentence, and hears words in noise.
 Its attention gives it away, since it lands on each word that it writes and on nothing that it leaves out.
 """
 
@@ -22,16 +22,17 @@ SILENT_DB = -45.0
 MIN_STRETCH_FRAMES = 20
 STRETCH_IN_TOKENS = 2.0  # at the speaker's own pace
 MAX_STRETCHES = 3
-LONG_WORD_FRAMES = 40
+FRAMES_PER_BYTE = 4
+DRAWN_OUT_FRAMES = 14
 PAUSE_FRAMES = 6
 LEAD_FRAMES = 4  # a word starts about this long before attention lands on it
-CUT_OFF_FRAMES = 3
+CUT_OFF_DB, CUT_OFF_FRAMES = -20.0, 7
 ONSET_DB = 5.0
 BREAK_DB, BREAK_FRAMES = 60.0, 2
 
-# Mean log-probability of the recogniser's own choices. In clear speech it is above -0.3.
+# The clarity of a reading of clear speech is above -0.3.
 BLURRED = -0.4
-UNCLEAR = -0.6
+UNCLEAR = -0.55
 WORDS_PER_WIDE_BIAS = 8
 
 
@@ -51,28 +52,32 @@ def unheard_stretches(sound: Envelope, words: list[Spelt], landings: Indices) ->
     """Where there is too much sound between one token and the next, in order."""
     speech = speech_frames(sound)
     so_far = np.concatenate([[0], np.cumsum(speech)])
-    texts: dict[int, str] = {}
+    texts, sizes = dict[int, str](), dict[int, float]()
     for word in words:
-        texts |= {row: texts.get(row, "") + word.text for row in word.tokens}
-    marks, around = landings[list(texts)].tolist(), ["", *texts.values(), ""]
-    usual = int(np.median(np.diff(so_far[marks]))) if len(marks) > 1 else 0
-    least, found = max(MIN_STRETCH_FRAMES, STRETCH_IN_TOKENS * usual), []
-    stops = [*(max(mark - LEAD_FRAMES, 0) for mark in marks), len(speech)]
+        for row in word.tokens:
+            # In bytes, a Chinese character is about as long as an English syllable.
+            texts[row] = texts.get(row, "") + word.text
+            sizes[row] = sizes.get(row, 0) + len(word.text.encode()) / len(word.tokens)
+    marks, around, lengths = landings[list(texts)].tolist(), ["", *texts.values(), ""], np.array([*sizes.values()])
+    between = np.diff(so_far[marks]) if len(marks) > 1 else np.zeros(1)
+    least = max(MIN_STRETCH_FRAMES, STRETCH_IN_TOKENS * float(np.median(between)))
+    own_frames = lengths * np.median(between / lengths[:-1]) if len(marks) > 1 else lengths * FRAMES_PER_BYTE
+    stops, found = [*(max(mark - LEAD_FRAMES, 0) for mark in marks), len(speech)], []
     for gap, (start, stop) in enumerate(zip([0, *marks], stops, strict=True)):
         if gap and so_far[stop] - so_far[start] > least:
-            start = min(start + _word_frames(speech[start:stop], usual), stop)
-        if so_far[stop] - so_far[start] > least and (start == 0 or _has_onset(sound.level[start:stop])):
+            start += _word_frames(speech[start:stop], int(own_frames[gap - 1]))
+        if start < stop and so_far[stop] - so_far[start] > least and (not gap or _has_onset(sound.level[start:stop])):
             start = max(start, start + int(speech[start:stop].argmax()) - EDGE_FRAMES)
             found.append(Stretch(range(start, stop), around[gap], around[gap + 1]))
     longest = sorted(found, key=lambda one: so_far[one.frames.start] - so_far[one.frames.stop])[:MAX_STRETCHES]
     return [one for one in found if one in longest]
 
 
-def _word_frames(speech: Mask, usual: int) -> int:
-    """How long the word at the start lasts: up to a pause, if one comes soon."""
+def _word_frames(speech: Mask, likely: int) -> int:
+    """How long the word at the start lasts: up to a pause, if one comes about when it should end."""
     sounding = np.flatnonzero(speech)
     pauses = sounding[:-1][np.diff(sounding) > PAUSE_FRAMES]
-    return int(pauses[0]) + 1 if len(pauses) and pauses[0] < LONG_WORD_FRAMES else usual
+    return int(pauses[0]) + 1 if len(pauses) and pauses[0] < likely + DRAWN_OUT_FRAMES else likely
 
 
 def _has_onset(level: Frames) -> bool:
@@ -84,7 +89,7 @@ def _has_onset(level: Frames) -> bool:
 def unfounded(sound: Envelope, words: list[Spelt], starts: Indices, landings: Indices, done: Decoded) -> list[bool]:
     """For each word: does it lie in silence, come after the audio is cut off, or owe its place to the draft alone?"""
     allowed, breaks = _bias_allowed(done, len(words)), _breaks(sound.level)
-    last_moment = len(sound.level) - CUT_OFF_FRAMES if sound.level[-CUT_OFF_FRAMES:].max() > SPEECH_DB else np.inf
+    last_moment = len(sound.level) - CUT_OFF_FRAMES if sound.level[-2:].max() > CUT_OFF_DB else np.inf
     found = []
     for word in words:
         first, stop = word.tokens.start, word.tokens.stop
@@ -95,16 +100,17 @@ def unfounded(sound: Envelope, words: list[Spelt], starts: Indices, landings: In
 
 
 def _breaks(level: Frames) -> Mask:
-    """Frames at which speech drops out or comes back, faster than a voice or a room could make it."""
-    steps = np.abs(level[BREAK_FRAMES:] - level[:-BREAK_FRAMES]) > BREAK_DB
-    in_speech = np.maximum(level[BREAK_FRAMES:], level[:-BREAK_FRAMES]) > SPEECH_DB
-    return np.pad(steps & in_speech, (1, BREAK_FRAMES - 1))
+    """Frames at which speech drops out faster than a voice or a room could make it, or comes back after that."""
+    before, after = level[:-BREAK_FRAMES], level[BREAK_FRAMES:]
+    falls = (before - after > BREAK_DB) & (before > SPEECH_DB)
+    returns = (after - before > BREAK_DB) & (after > SPEECH_DB) & np.logical_or.accumulate(falls)
+    return np.pad(falls | returns, (1, BREAK_FRAMES - 1))
 
 
 def _bias_allowed(done: Decoded, words: int) -> float:
-    """The draft may settle a few doubtful words in clear speech, but must not repair speech that is unclear throughout."""
-    clarity = float(np.mean(np.add(done.fits, done.lags))) if words else 0.0
+    """The draft may settle a few doubtful words in clear speech, but must not repair unclear speech."""
+    clarity = done.clarity
     if clarity < BLURRED:
-        return 0.0 if clarity < UNCLEAR else MARGIN
+        return float(np.interp(clarity, (UNCLEAR, BLURRED), (0, MARGIN)))
     wide = sorted(lag for lag in done.lags if lag > MARGIN)
     return max(wide[: max(1, words // WORDS_PER_WIDE_BIAS)], default=MARGIN)

@@ -1,7 +1,6 @@
 """Whisper as a listener that knows what should be said."""
 
 from sebench.catalog.model import Model
-from sebench.errors import JudgeUnavailableError
 from sebench.judges.judge import Lab
 from sebench.judges.whisper.listening import Listening
 from sebench.judges.whisper.network import Network
@@ -17,10 +16,7 @@ class WhisperJudge:
     """
 
     def __init__(self, model: Model, progress: Progress) -> None:
-        reading = model.settings.get("reading", "checked")
-        if reading not in ("checked", "free"):
-            raise JudgeUnavailableError(f"{model.name}: `reading` must be checked or free, not {reading!r}.")
-        self._checked, self._as_is = reading == "checked", model.settings.get("window") == "full"
+        self._checked, self._as_is = model.settings.get("reading") != "free", model.settings.get("window") == "full"
         self.network = Network(model, progress)
         self._spellers = {"en": Speller(self.network.vocabulary, "en"), "zh": Speller(self.network.vocabulary, "zh")}
 

@@ -8,19 +8,19 @@ from sebench.audio import Samples
 from sebench.judges.activity import FRAME_SECONDS, envelope
 from sebench.judges.whisper import guards, speechlike
 from sebench.judges.whisper.checking import edit_odds
-from sebench.judges.whisper.decoding import Decoded, decode
+from sebench.judges.whisper.decoding import BACKED_TOKENS, Decoded, decode
 from sebench.judges.whisper.guards import Stretch
 from sebench.judges.whisper.network import Network
 from sebench.judges.whisper.spelling import Draft, Speller
-from sebench.judges.whisper.transcript import Transcript
+from sebench.judges.whisper.transcript import Transcript, shared_length
 from sebench.judges.whisper.windows import excerpt, windows
 from sebench.judges.whisper.word_times import split_words, token_frames
 from sebench.measures.hearing import Reading, Word
 from sebench.text.tokens import is_vocal_sound
 
-BACKED_TOKENS = 3  # a reading that follows the draft this far is not invented
 BABBLE_FRAMES = 60  # this much clear speech counts even if it comes out as one word
 BABBLE_SHARE = 0.7  # of the words that the speaker says in that time
+GUESSWORK = -0.8  # a shorter stretch must be read with more clarity than this, or repeat words of the draft
 MIN_WORD_FRAMES = 8
 UNCLEAR_WORD = {"en": "xxx", "zh": "x"}
 
@@ -45,9 +45,10 @@ class Listening:
         draft, odds = self._speller.draft(expected), None
         other = self._speller.draft(rival) if rival and self._checked else None
         texts, words, unfounded, skipped = list[str](), list[Word](), list[bool](), list[Word]()
-        for frames in windows(self._sound, trim=not self._as_is):
+        parts = windows(self._sound, trim=not self._as_is)
+        for frames in parts:
             transcript = self._open(frames)
-            if other and odds is None:
+            if other and odds is None and (frames is parts[-1] or self._reaches_edit(transcript, draft, other)):
                 odds = edit_odds(transcript, self._speller, draft, other, self._cursor)
                 draft = other if odds is not None and odds < 0 else draft
             done = decode(transcript, self._speller, draft, self._cursor, self._checked)
@@ -72,6 +73,10 @@ class Listening:
         memory = self._network.encode(excerpt(self._samples, frames, level=not self._as_is))
         return Transcript(self._network, memory, self._speller.language)
 
+    def _reaches_edit(self, transcript: Transcript, draft: Draft, other: Draft) -> bool:
+        heard = decode(transcript, self._speller, draft, self._cursor, self._checked)
+        return heard.cursor > shared_length(draft.tokens, other.tokens)
+
     def _place(self, transcript: Transcript, frames: range, done: Decoded) -> _Heard:
         """Time the words in the whole clip, and set them against its sound."""
         spelt = split_words(self._speller.pieces(done.tokens), self._speller.language)
@@ -87,7 +92,7 @@ class Listening:
 
     def _is_invented(self, transcript: Transcript, heard: _Heard) -> bool:
         needed = speechlike.words_needed(transcript, self._speller)
-        return needed is None or (needed > speechlike.CLEAR and self._variety(heard.founded) < needed)
+        return needed is None or (needed > speechlike.CLEAR and self._count(heard.founded, needed) < needed)
 
     def _listen_again(self, stretch: Stretch, draft: Draft, word_frames: float) -> list[Word]:
         """The speech in a stretch, heard alone."""
@@ -96,15 +101,19 @@ class Listening:
             return []
         # Whisper may stop at a long pause or a new voice, so the draft may go on in a window's last stretch.
         cursor = len(draft.tokens) if stretch.after else self._cursor
-        done = decode(transcript, self._speller, draft, cursor, self._checked, stop_at_loop=True)
+        done = decode(transcript, self._speller, draft, cursor, self._checked, briefly=True)
         heard = self._place(transcript, stretch.frames, done)
         if done.followed >= BACKED_TOKENS and done.cursor > cursor:
             self._cursor = done.cursor
             rest = [one for one in heard.stretches if not one.after]
             return heard.founded + (self._listen_again(rest[0], draft, word_frames) if rest else [])
         words, frames = self._new_words(heard.founded, stretch), self._speech_in(stretch.frames)
-        enough = 1 if needed == speechlike.CLEAR and frames >= BABBLE_FRAMES else needed
-        if self._variety(words) < enough:
+        if frames >= BABBLE_FRAMES:
+            is_speech = self._count(words, needed) >= (1 if needed == speechlike.CLEAR else needed)
+        else:
+            is_repeat = self._speller.sound_of("".join(word.text for word in words[:2])) in "".join(draft.whole)
+            is_speech = self._count(words, needed) >= needed and (is_repeat or done.clarity > GUESSWORK)
+        if not is_speech:
             return []
         unclear = Word(UNCLEAR_WORD[self._speller.language], words[-1].end, words[-1].end)
         return words + [unclear] * (int(BABBLE_SHARE * frames / word_frames) - len(words))
@@ -120,8 +129,10 @@ class Listening:
             spoken, before = spoken[1:], before.partition(edge)[2]
         return spoken[:-1] if spoken and after.startswith(sound_of(spoken[-1].text)) else spoken
 
-    def _variety(self, words: list[Word]) -> int:
-        return len({self._speller.sound_of(word.text) for word in words})
+    def _count(self, words: list[Word], needed: int) -> int:
+        """Where the sound is probably no speech, one word written many times is more likely a cough than a stutter."""
+        sounds = [self._speller.sound_of(word.text) for word in words]
+        return len(set(sounds) if needed == speechlike.DOUBTFUL else sounds)
 
     def _speech_in(self, frames: range) -> int:
         return int(guards.speech_frames(self._sound.part(frames)).sum())

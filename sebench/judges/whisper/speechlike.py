@@ -13,7 +13,7 @@ LIKELY_NO_SPEECH = 0.5
 # Whisper takes a second of Mandarin for "no speech", but it never captions it in Mandarin.
 NO_MANDARIN_CAPTION = 0.05
 
-CLEAR, PLAUSIBLE, DOUBTFUL = 2, 3, 5  # different words; noise is often heard as "Thank you"
+CLEAR, PLAUSIBLE, DOUBTFUL = 2, 3, 5  # words; noise is often heard as "Thank you"
 
 
 def words_needed(transcript: Transcript, speller: Speller) -> int | None:
@@ -24,5 +24,5 @@ def words_needed(transcript: Transcript, speller: Speller) -> int | None:
         _, chances = Transcript(transcript.network, transcript.memory, "en").opening()
         caption = float(chances[speller.caption_openers].sum())
     if caption < LIKELY_CAPTION and (caption + no_speech < 1 or own < NO_MANDARIN_CAPTION):
-        return CLEAR if caption < UNLIKELY_CAPTION or own < NO_MANDARIN_CAPTION else PLAUSIBLE
+        return CLEAR if caption < UNLIKELY_CAPTION else PLAUSIBLE
     return DOUBTFUL if no_speech < LIKELY_NO_SPEECH else None
