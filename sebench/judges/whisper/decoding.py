@@ -18,13 +18,14 @@ MAX_GUESSES = 3
 NEARBY_TOKENS = 8
 MAX_LOOP_TOKENS = 8
 BRIEF_TOKENS = 12
-BACKED_TOKENS = 3  # a reading that follows the draft this far is not invented
+SURE_FIT = -0.5
+BACKED_TOKENS, BACKED_CLARITY = 3, -0.6
 
 
 @dataclass
 class Decoded:
     cursor: int  # the first token of the draft that is still to come
-    followed: int = 0  # the most tokens of the draft that were heard in a row
+    followed: int = 0  # the most tokens of the draft that one pass was sure of
     tokens: list[int] = field(default_factory=list)
     lags: list[float] = field(default_factory=list)  # for each token, how much bias it needed
     fits: list[float] = field(default_factory=list)  # for each token, its log-probability
@@ -33,6 +34,11 @@ class Decoded:
     def clarity(self) -> float:
         """The mean log-probability of the recogniser's own choices."""
         return (sum(self.fits) + sum(self.lags)) / max(len(self.tokens), 1)
+
+    @property
+    def is_backed(self) -> bool:
+        """A reading that clearly follows the draft is not invented."""
+        return self.followed >= BACKED_TOKENS and self.clarity > BACKED_CLARITY
 
     def add(self, tokens: list[int], lag: float = 0.0, fit: float = 0.0) -> None:
         """Tokens that were settled together."""
@@ -51,7 +57,7 @@ def decode(
     done, place, size, misses = Decoded(cursor), cursor, transcript.likely_tokens, 0
     while (room := limit - len(done.tokens) - 1) >= 0:
         loop = _loop(done.tokens) if misses else []
-        if briefly and len(done.tokens) >= BRIEF_TOKENS and done.followed < BACKED_TOKENS:
+        if briefly and len(done.tokens) >= BRIEF_TOKENS and not done.is_backed:
             break
         offered, before = (loop or draft.tokens[place : place + size])[:room], len(done.tokens)
         rows = transcript.logits(done.tokens + offered, before)
@@ -61,7 +67,8 @@ def decode(
             for token in offered[: shared_length(offered, rows.argmax(axis=1).tolist())]:
                 done.add([token])
         if (kept := len(done.tokens) - before) and not loop:
-            done.cursor, done.followed, misses = place + kept, max(done.followed, kept), 0
+            sure = sum(fit > SURE_FIT for fit in done.fits[before:])
+            done.cursor, done.followed, misses = place + kept, max(done.followed, sure), 0
             if kept == len(offered) and done.cursor < len(draft.tokens):
                 place, size = done.cursor, 4 * size
                 continue

@@ -8,7 +8,7 @@ from sebench.audio import Samples
 from sebench.judges.activity import FRAME_SECONDS, envelope
 from sebench.judges.whisper import guards, speechlike
 from sebench.judges.whisper.checking import edit_odds
-from sebench.judges.whisper.decoding import BACKED_TOKENS, Decoded, decode
+from sebench.judges.whisper.decoding import Decoded, decode
 from sebench.judges.whisper.guards import Stretch
 from sebench.judges.whisper.network import Network
 from sebench.judges.whisper.spelling import Draft, Speller
@@ -18,10 +18,11 @@ from sebench.judges.whisper.word_times import split_words, token_frames
 from sebench.measures.hearing import Reading, Word
 from sebench.text.tokens import is_vocal_sound
 
-BABBLE_FRAMES = 60  # this much clear speech counts even if it comes out as one word
+LONG_FRAMES, SAMPLE_FRAMES = 400, 100
+BABBLE_FRAMES = 45  # this much clear speech counts even if it comes out as one word
 BABBLE_SHARE = 0.7  # of the words that the speaker says in that time
 GUESSWORK = -0.8  # a shorter stretch must be read with more clarity than this, or repeat words of the draft
-MIN_WORD_FRAMES = 8
+MIN_WORD_FRAMES, USUAL_WORD_FRAMES = 8, 15
 UNCLEAR_WORD = {"en": "xxx", "zh": "x"}
 
 
@@ -53,8 +54,9 @@ class Listening:
                 draft = other if odds is not None and odds < 0 else draft
             done = decode(transcript, self._speller, draft, self._cursor, self._checked)
             heard = self._place(transcript, frames, done)
-            if done.followed < BACKED_TOKENS and self._is_invented(transcript, heard):
+            if not done.is_backed and self._is_invented(transcript, heard):
                 heard = _Heard(heard.words, [True] * len(heard.words), [])
+                skipped += self._sample(frames, draft, USUAL_WORD_FRAMES) if len(frames) > LONG_FRAMES else []
             texts.append(self._speller.text(done.tokens))
             self._cursor, words, unfounded = done.cursor, words + heard.words, unfounded + heard.unfounded
             explained = self._speech_in(frames) - sum(self._speech_in(one.frames) for one in heard.stretches)
@@ -94,29 +96,44 @@ class Listening:
         needed = speechlike.words_needed(transcript, self._speller)
         return needed is None or (needed > speechlike.CLEAR and self._count(heard.founded, needed) < needed)
 
-    def _listen_again(self, stretch: Stretch, draft: Draft, word_frames: float) -> list[Word]:
+    def _listen_again(self, stretch: Stretch, draft: Draft, word_frames: float, tries: int = 2) -> list[Word]:
         """The speech in a stretch, heard alone."""
         transcript = self._open(stretch.frames)
-        if (needed := speechlike.words_needed(transcript, self._speller)) is None:
+        needed = speechlike.words_needed(transcript, self._speller)
+        if needed != speechlike.CLEAR and len(stretch.frames) > LONG_FRAMES:
+            return self._sample(stretch.frames, draft, word_frames)
+        if needed is None:
             return []
         # Whisper may stop at a long pause or a new voice, so the draft may go on in a window's last stretch.
         cursor = len(draft.tokens) if stretch.after else self._cursor
         done = decode(transcript, self._speller, draft, cursor, self._checked, briefly=True)
         heard = self._place(transcript, stretch.frames, done)
-        if done.followed >= BACKED_TOKENS and done.cursor > cursor:
+        if done.is_backed and done.cursor > cursor:
             self._cursor = done.cursor
             rest = [one for one in heard.stretches if not one.after]
             return heard.founded + (self._listen_again(rest[0], draft, word_frames) if rest else [])
-        words, frames = self._new_words(heard.founded, stretch), self._speech_in(stretch.frames)
-        if frames >= BABBLE_FRAMES:
+        words = self._new_words(heard.founded, stretch)
+        if self._speech_in(stretch.frames) >= BABBLE_FRAMES:
             is_speech = self._count(words, needed) >= (1 if needed == speechlike.CLEAR else needed)
+            if not words and heard.stretches and tries > 1:  # it heard only a neighbouring word, and skipped the rest
+                inner = max(heard.stretches, key=lambda one: len(one.frames))
+                return self._listen_again(stretch._replace(frames=inner.frames), draft, word_frames, tries - 1)
         else:
             is_repeat = self._speller.sound_of("".join(word.text for word in words[:2])) in "".join(draft.whole)
             is_speech = self._count(words, needed) >= needed and (is_repeat or done.clarity > GUESSWORK)
-        if not is_speech:
-            return []
+        return self._filled(words, stretch.frames, word_frames) if is_speech else []
+
+    def _sample(self, frames: range, draft: Draft, word_frames: float) -> list[Word]:
+        """Whisper takes a word that loops at length for music, but hears it in a short piece."""
+        start = (len(frames) - SAMPLE_FRAMES) // 2
+        piece = Stretch(frames[start : start + SAMPLE_FRAMES], "", "...")
+        words = self._listen_again(piece, draft, word_frames, tries=1)
+        return self._filled(words, frames, word_frames) if words else []
+
+    def _filled(self, words: list[Word], frames: range, word_frames: float) -> list[Word]:
+        """Babble comes out as a few words at most, so its length is counted in placeholders."""
         unclear = Word(UNCLEAR_WORD[self._speller.language], words[-1].end, words[-1].end)
-        return words + [unclear] * (int(BABBLE_SHARE * frames / word_frames) - len(words))
+        return words + [unclear] * (int(BABBLE_SHARE * self._speech_in(frames) / word_frames) - len(words))
 
     def _new_words(self, words: list[Word], stretch: Stretch) -> list[Word]:
         """Less the edges of the words on either side; and none, if most are laughter."""
