@@ -17,7 +17,7 @@ from sebench.judges.warp import align
 from sebench.measures.acoustics import Room
 
 WINDOW = 320
-BANDS, LOW_HZ, HIGH_HZ = 14, 100, 3000  # centred on 1 kHz, as RT60 is usually quoted; real rooms die faster above
+BANDS, LOW_HZ, HIGH_HZ = 14, 100, 3000  # the middle frequencies, for which RT60 is usually quoted
 SILENT_ENDS = RATE // 10  # what a late start or a ringing tail is matched with
 
 PACE_FRAMES = 60

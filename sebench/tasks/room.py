@@ -18,8 +18,8 @@ TOLERANCE = 0.2
 LEAST_RIPPLE = 2.0
 LONGEST_BLUR = 0.09  # seconds of RT60
 SHORT_TAIL = 0.2
-SHORT_TAIL_EXPLAINS = 0.1
-LONG_TAIL_EXPLAINS = 0.15  # more, since a dry take with drawn-out syllables looks a little like one
+LEAST_EXPLAINED = 0.1
+LEAST_EXPLAINED_IN_DOUBT = 0.15
 
 
 def needs(case: Case) -> list[Question[Any]]:
@@ -57,7 +57,9 @@ def _rings(room: Room) -> bool:
 
 
 def _least_explained(room: Room) -> float:
-    return SHORT_TAIL_EXPLAINS if room.rt60 <= SHORT_TAIL else LONG_TAIL_EXPLAINS
+    """A dry take with drawn-out syllables looks a little like a long tail, but has no ripple."""
+    in_doubt = room.rt60 > SHORT_TAIL and room.ripple < LEAST_RIPPLE
+    return LEAST_EXPLAINED_IN_DOUBT if in_doubt else LEAST_EXPLAINED
 
 
 def _tolerated(anchor: AcousticAnchor) -> tuple[float, float]:

@@ -168,6 +168,7 @@ def test_the_range_is_widened_by_a_fifth(rt60, passed):
         (Room(rt60=0.3, explained=0.12, ripple=1.0, ripple_rt60=0.35), None),  # another take
         (Room(rt60=0.12, explained=0.12, ripple=0.4, ripple_rt60=0.35), 0.12),  # a bathroom, then a vocoder
         (Room(rt60=0.4, explained=0.05, ripple=8.0, ripple_rt60=0.11), 0.11),  # another take, in a bathroom
+        (Room(rt60=0.3, explained=0.12, ripple=4.0, ripple_rt60=0.15), 0.3),
         (Room(rt60=1.1, explained=0.5, ripple=2.5, ripple_rt60=0.2), 1.1),
     ],
 )
