@@ -151,7 +151,7 @@ class Consultation:
             notes.append(f"{len(missing):,} of {len(self._names):,} judgments are missing. {self._remedy()}")
         if self._calls.used["calls"]:
             notes.append(judge_notes.about_spending(self._calls.used, self._price))
-        return notes + self._held.notes(self._judge, missing)
+        return notes if self._judged_before else notes + self._held.notes(self._judge, missing)
 
     def ask_again(self, lines: Iterable[Evidence], load_clip: LoadClip) -> list[Evidence | None]:
         """New judgments of the same questions, by the same model unless the options name one. None is stored."""
@@ -240,4 +240,6 @@ class Consultation:
             return f"They cannot be asked for, since {unaskable} and a run never mixes judges."
         if self._called:
             return "The same command asks again for these alone."
+        if self._judged_before:
+            return f"At present {obstacle}." if (obstacle := self._obstacle()) else "Asking again needs --live."
         return judge_notes.how_to_close(self._endpoint, self._obstacle())

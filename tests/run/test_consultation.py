@@ -189,7 +189,9 @@ def test_replay_reports_a_conflict(tmp_path):
 
 def test_asking_again_uses_the_runs_model_and_stores_nothing(server):
     lines = [judgment(seed, by="gemini-7@prompts").evidence() for seed in range(2)]
-    assert consultation().ask_again(lines, load_clip) == [None, None]
+    unwilling = consultation()
+    assert unwilling.ask_again(lines, load_clip) == [None, None]
+    assert unwilling.notes() == ["2 of 2 judgments are missing. Asking again needs --live."]
     server.script = [says('{"predicted_emotion": "happy"}'), says(ended_by="blocked")]
     session = consultation(live=True, concurrency=1)
     fresh, failed = session.ask_again(lines, load_clip)
