@@ -89,7 +89,7 @@ def _check_model(path: Path, token_count: int) -> None:
         widths = {len([float(value) for value in facts[key].split(",")]) for key in ("neg_mean", "inv_stddev")}
         speech, lengths = (one.name for one in session.get_inputs())
         for frames in (8, 11):  # two lengths, so that a graph of one fixed length fails
-            inputs = {speech: np.zeros((1, frames, stacked * MEL_BANDS), np.float32), lengths: np.int32([frames])}
+            inputs = {speech: np.zeros((1, frames, stacked * MEL_BANDS), np.float32), lengths: np.array([frames], "i4")}
             logits, _token_num, *timing = session.run(None, inputs)
         sound = widths == {stacked * MEL_BANDS} and shift > 0 and len(timing) in (0, 2)
         sound = sound and logits.ndim == 3 and logits.dtype == np.float32 and logits.shape[2] == declared

@@ -1,6 +1,6 @@
 """The listener beside faster-whisper (int8, greedy, same weights, same cores), and where its time goes.
 
-python -m tests.benchmarks.listener [--clips 30] [--hard 10] [--long 2] [--cores N] [--model whisper-small]
+python -m tests.benchmarks.listener [--clips 40] [--hard 10] [--long 2] [--cores N] [--model whisper-small]
 
 Both read files, with their model loaded and warm. Ours also times each word; the peer only writes text.
 """
@@ -85,7 +85,8 @@ def compare(options, scratch):
     print(f"{'':22}{'peer':>9}{'ours':>9}{'ratio':>9}{'peer':>8}{'no bias':>8}{'default':>8}")
     ratios, points = {}, {}
     with ThreadPoolExecutor(options.cores) as pool:
-        timed(pool, checked, files["en corpus"][:1] * options.cores, said["en corpus"][:1] * options.cores)
+        for name in (f"{language} corpus" for language in LANGUAGES):  # warm up, as the peer does
+            timed(pool, checked, files[name][: options.cores], _others(said[name])[: options.cores])
         rows = [(name, name, said[name]) for name in files]
         rows += [(f"{one} other text", f"{one} corpus", _others(said[f"{one} corpus"])) for one in LANGUAGES]
         for label, name, drafts in sorted(rows, key=lambda row: row[0][:2]):
@@ -114,7 +115,7 @@ def _others(texts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clips", type=int, default=30, help="of each language, as recorded")
+    parser.add_argument("--clips", type=int, default=40, help="of each language, as recorded")
     parser.add_argument("--hard", type=int, default=10, help="of each language in noise, and again in rooms")
     parser.add_argument("--long", type=int, default=2, help="of each language at each length")
     parser.add_argument("--cores", type=int, default=psutil.cpu_count(logical=False))

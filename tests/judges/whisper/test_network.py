@@ -1,6 +1,7 @@
 import json
 import platform
 import shutil
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -155,10 +156,15 @@ def test_a_processor_without_vnni_hears_the_same_words():
     shortest = {language: sorted(corpus_rows(language), key=lambda row: row["duration_s"]) for language in ("en", "zh")}
     rows = [*shortest["en"][:2], shortest["zh"][0]]
     clips = json.dumps([(str(SHARED / "corpus" / row["path"]), row["language"], row["transcript"]) for row in rows])
-    (_, here), (saturates, emulated) = (
-        json.loads(subprocess.check_output([*emulator, sys.executable, "-c", HEAR, clips], cwd=ROOT))
-        for emulator in ([], ["qemu-x86_64", "-cpu", "Haswell"])
-    )
+    command = [sys.executable, "-Xfaulthandler", "-c", HEAR, clips]
+    _, here = json.loads(subprocess.check_output(command, cwd=ROOT))
+    # Unlike a processor, qemu 7.2 faults on a masked load's unused lanes, so a run can die by where its memory lands.
+    for _ in range(3):
+        run = subprocess.run(["qemu-x86_64", "-cpu", "Haswell", *command], cwd=ROOT, stdout=subprocess.PIPE)
+        if run.returncode != -signal.SIGSEGV:
+            break
+    run.check_returncode()
+    saturates, emulated = json.loads(run.stdout)
     assert saturates  # or this would not be a test of the exact kernels
     assert all(here)
     assert emulated == here
