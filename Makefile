@@ -20,6 +20,11 @@ lint: .venv/.dev
 accept: .venv/.dev
 	$(BIN)/pytest -m accept --durations 10
 
+# Needs a quiet machine, and takes about 45 minutes. `make bench BENCHMARKS=listener` runs one.
+BENCHMARKS ?= listener whole_run scale reference judgments reports page
+bench: .venv/.dev $(PEER)/.ready
+	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name; done
+
 .venv/.runtime: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
@@ -27,4 +32,9 @@ accept: .venv/.dev
 
 .venv/.dev: .venv/.runtime
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+$(PEER)/.ready: tests/benchmarks/requirements.txt
+	$(PYTHON) -m venv $(PEER)
+	$(PEER)/bin/pip install --quiet --requirement $<
 	touch $@

@@ -13,6 +13,7 @@ from sebench.verify.recompute import EvidenceIndex, recorded_entries
 from tests.command import read_lines, write_lines
 from tests.command import sebench as command
 from tests.hub_server import write_profile
+from tests.llm_server import LanguageModelServer, says
 
 
 def problems(scored, **options):
@@ -93,3 +94,21 @@ def test_failures_left_out_of_every_file_are_caught_by_the_releases_rows(scored,
     forge(scored.run, keep=lambda result: result.sample_id != "en_replace")
     [problem] = problems(scored, **options)
     assert problem.startswith("content_editing/en_replace: " if with_data else "content_editing: ")
+
+
+def test_rejudging_reports_flips_and_uploads_only_when_live(scored, tmp_path, monkeypatch):
+    def always(emotion):
+        return says(json.dumps({"predicted_emotion": emotion, "confidence": 1, "rationale": "Scripted."}))
+
+    with LanguageModelServer(always("happy")) as server:
+        for name, value in server.gemini_environment.items():
+            monkeypatch.setenv(name, value)
+        run = sebench.score(scored.outputs, data=demo.DATA, task="emotion", live=True, out=tmp_path / "live")
+        with pytest.raises(sebench.SebenchError, match="--live"):
+            sebench.verify_run(run, scored.outputs, rejudge=4)
+        assert len(server.requests) == 4
+        server.respond = always("neutral")
+        verification = sebench.verify_run(run, scored.outputs, rejudge=4, live=True)
+    checks = verification.tasks["emotion_editing"]
+    assert (verification.passed, checks.rejudged, checks.flipped, checks.judgments_trusted) == (True, 4, 2, 0)
+    assert any("flipped 2 of 4" in note for note in verification.notes)
