@@ -1,5 +1,6 @@
 """Hear one clip: each window in turn, and then any sound in it that the words leave unexplained."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +17,10 @@ from sebench.judges.whisper.transcript import Transcript, shared_length
 from sebench.judges.whisper.windows import excerpt, windows
 from sebench.judges.whisper.word_times import split_words, token_frames
 from sebench.measures.hearing import Reading, Word
-from sebench.text.tokens import is_vocal_sound
 
-LONG_FRAMES, SAMPLE_FRAMES = 400, 100
+# A frame is 20 ms.
+LONG_FRAMES, PIECE_FRAMES = 250, 100
+WORDLESS_BABBLE_FRAMES = 150
 BABBLE_FRAMES = 45  # this much clear speech counts even if it comes out as one word
 BABBLE_SHARE = 0.7  # of the words that the speaker says in that time
 GUESSWORK = -0.8  # a shorter stretch must be read with more clarity than this, or repeat words of the draft
@@ -56,13 +58,13 @@ class Listening:
             heard = self._place(transcript, frames, done)
             if not done.is_backed and self._is_invented(transcript, heard):
                 heard = _Heard(heard.words, [True] * len(heard.words), [])
-                skipped += self._sample(frames, draft, USUAL_WORD_FRAMES) if len(frames) > LONG_FRAMES else []
+                skipped += self._sampled(frames, draft, USUAL_WORD_FRAMES)
             texts.append(self._speller.text(done.tokens))
             self._cursor, words, unfounded = done.cursor, words + heard.words, unfounded + heard.unfounded
             explained = self._speech_in(frames) - sum(self._speech_in(one.frames) for one in heard.stretches)
             word_frames = max(explained / max(len(heard.words), 1), MIN_WORD_FRAMES)
             for stretch in heard.stretches:
-                skipped += self._listen_again(stretch, draft, word_frames)
+                skipped += self._skipped_in(stretch, draft, word_frames)
         return Reading(
             (" " if self._speller.language == "en" else "").join(filter(None, texts)),
             tuple(words),
@@ -94,16 +96,15 @@ class Listening:
 
     def _is_invented(self, transcript: Transcript, heard: _Heard) -> bool:
         needed = speechlike.words_needed(transcript, self._speller)
-        return needed is None or (needed > speechlike.CLEAR and self._count(heard.founded, needed) < needed)
+        if needed is None or needed == speechlike.CLEAR:
+            return needed is None
+        return speechlike.count(heard.founded, needed, self._speller) < needed
 
-    def _listen_again(self, stretch: Stretch, draft: Draft, word_frames: float, tries: int = 2) -> list[Word]:
+    def _skipped_in(self, stretch: Stretch, draft: Draft, word_frames: float, retry: bool = True) -> list[Word]:
         """The speech in a stretch, heard alone."""
         transcript = self._open(stretch.frames)
-        needed = speechlike.words_needed(transcript, self._speller)
-        if needed != speechlike.CLEAR and len(stretch.frames) > LONG_FRAMES:
-            return self._sample(stretch.frames, draft, word_frames)
-        if needed is None:
-            return []
+        if (needed := speechlike.words_needed(transcript, self._speller)) is None:
+            return self._sampled(stretch.frames, draft, word_frames)
         # Whisper may stop at a long pause or a new voice, so the draft may go on in a window's last stretch.
         cursor = len(draft.tokens) if stretch.after else self._cursor
         done = decode(transcript, self._speller, draft, cursor, self._checked, briefly=True)
@@ -111,45 +112,37 @@ class Listening:
         if done.is_backed and done.cursor > cursor:
             self._cursor = done.cursor
             rest = [one for one in heard.stretches if not one.after]
-            return heard.founded + (self._listen_again(rest[0], draft, word_frames) if rest else [])
-        words = self._new_words(heard.founded, stretch)
-        if self._speech_in(stretch.frames) >= BABBLE_FRAMES:
-            is_speech = self._count(words, needed) >= (1 if needed == speechlike.CLEAR else needed)
-            if not words and heard.stretches and tries > 1:  # it heard only a neighbouring word, and skipped the rest
-                inner = max(heard.stretches, key=lambda one: len(one.frames))
-                return self._listen_again(stretch._replace(frames=inner.frames), draft, word_frames, tries - 1)
+            return heard.founded + (self._skipped_in(rest[0], draft, word_frames) if rest else [])
+        if speechlike.is_laughter(heard.founded):
+            return []
+        words, frames = speechlike.new_words(heard.founded, stretch, self._speller), self._speech_in(stretch.frames)
+        is_enough = speechlike.count(words, needed, self._speller) >= needed
+        if frames < BABBLE_FRAMES:
+            pairs = (self._speller.sound_of(one.text + other.text) for one, other in pairwise(words))
+            is_speech = is_enough and (done.clarity > GUESSWORK or any(pair in "".join(draft.whole) for pair in pairs))
+        elif retry and not words and heard.stretches:  # it heard only a neighbouring word, and skipped the rest again
+            inner = max((one.frames for one in heard.stretches), key=len)
+            return self._skipped_in(stretch._replace(frames=inner), draft, word_frames, retry=False)
         else:
-            is_repeat = self._speller.sound_of("".join(word.text for word in words[:2])) in "".join(draft.whole)
-            is_speech = self._count(words, needed) >= needed and (is_repeat or done.clarity > GUESSWORK)
-        return self._filled(words, stretch.frames, word_frames) if is_speech else []
+            is_speech = is_enough or (needed == speechlike.CLEAR and (bool(words) or frames >= WORDLESS_BABBLE_FRAMES))
+        if is_speech:
+            return self._filled(words, stretch.frames, word_frames)
+        return self._sampled(stretch.frames, draft, word_frames)
 
-    def _sample(self, frames: range, draft: Draft, word_frames: float) -> list[Word]:
-        """Whisper takes a word that loops at length for music, but hears it in a short piece."""
-        start = (len(frames) - SAMPLE_FRAMES) // 2
-        piece = Stretch(frames[start : start + SAMPLE_FRAMES], "", "...")
-        words = self._listen_again(piece, draft, word_frames, tries=1)
+    def _sampled(self, frames: range, draft: Draft, word_frames: float) -> list[Word]:
+        """Whisper takes long babble or a looping word for music, but hears it in a short piece."""
+        if len(frames) < LONG_FRAMES:
+            return []
+        start = (len(frames) - PIECE_FRAMES) // 2
+        piece = Stretch(frames[start : start + PIECE_FRAMES], "", "...")
+        words = self._skipped_in(piece, draft, word_frames, retry=False)
         return self._filled(words, frames, word_frames) if words else []
 
     def _filled(self, words: list[Word], frames: range, word_frames: float) -> list[Word]:
         """Babble comes out as a few words at most, so its length is counted in placeholders."""
-        unclear = Word(UNCLEAR_WORD[self._speller.language], words[-1].end, words[-1].end)
-        return words + [unclear] * (int(BABBLE_SHARE * self._speech_in(frames) / word_frames) - len(words))
-
-    def _new_words(self, words: list[Word], stretch: Stretch) -> list[Word]:
-        """Less the edges of the words on either side; and none, if most are laughter."""
-        spoken = [word for word in words if not is_vocal_sound("".join(filter(str.isalnum, word.text)))]
-        if 2 * len(spoken) < len(words):
-            return []
-        sound_of = self._speller.sound_of
-        before, after = sound_of(stretch.before), sound_of(stretch.after)
-        while spoken and (edge := sound_of(spoken[0].text)) in before:
-            spoken, before = spoken[1:], before.partition(edge)[2]
-        return spoken[:-1] if spoken and after.startswith(sound_of(spoken[-1].text)) else spoken
-
-    def _count(self, words: list[Word], needed: int) -> int:
-        """Where the sound is probably no speech, one word written many times is more likely a cough than a stutter."""
-        sounds = [self._speller.sound_of(word.text) for word in words]
-        return len(set(sounds) if needed == speechlike.DOUBTFUL else sounds)
+        time = words[-1].end if words else round(frames.start * FRAME_SECONDS, 2)
+        missing = int(BABBLE_SHARE * self._speech_in(frames) / word_frames) - len(words)
+        return words + [Word(UNCLEAR_WORD[self._speller.language], time, time)] * missing
 
     def _speech_in(self, frames: range) -> int:
         return int(guards.speech_frames(self._sound.part(frames)).sum())
