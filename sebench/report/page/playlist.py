@@ -14,7 +14,7 @@ from sebench.report.page.traces import Traces
 from sebench.run.records import Run
 
 MAX_EMBEDDED_SAMPLES = 200
-MAX_EMBEDDED_SECONDS = 4500  # about 20 MB of page, which mail still carries
+MAX_EMBEDDED_SECONDS = 4500  # about 20 MB of the page
 
 
 class Playable(Struct, frozen=True, omit_defaults=True):
