@@ -58,7 +58,7 @@ def made_up_run(folder=None, size=200, *, name=None, seed=0, skill=0.7, **option
         processor="made up",
         measured={},
         language_model={},
-        differs_from_paper={"asr-en": "whisper-small in place of Whisper large-v3"},
+        differs_from_paper={"asr-en": "Whisper large-v3"},
         notes=[] if judged else ["No judgments are stored. Add --live to ask for them."],
         files={s.key: SampleFiles(e.row["audio_path"]) for s, e in zip(samples, entries, strict=True)},
     )

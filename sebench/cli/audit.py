@@ -59,8 +59,8 @@ def audit(
 
     import shlex
 
+    from sebench.phrases import counted
     from sebench.report.audit import audit_page, draw
-    from sebench.report.wording import counted
 
     drawn, out = draw(loaded, size, seed, selection), out or Path("audit.html")
     saving.deliver(audit_page(loaded, drawn, console.TerminalProgress()), out)

@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from sebench.cli import options
+from sebench.phrases import counted
 
 if TYPE_CHECKING:
     from sebench.measures.judgment import Judgment
@@ -29,8 +30,8 @@ def info() -> None:
     progress = TerminalProgress()
     measurements, store = MeasurementStore(progress), JudgmentStore(progress)
     judgments = store.all()
-    out.print(f"{measurements.count():,} measurement(s) in {measurements.folder}", soft_wrap=True)
-    out.print(f"{len(judgments):,} judgment(s) in {store.folder}", soft_wrap=True)
+    out.print(f"{counted(measurements.count(), 'measurement')} in {measurements.folder}", soft_wrap=True)
+    out.print(f"{counted(len(judgments), 'judgment')} in {store.folder}", soft_wrap=True)
     for judge in sorted({judgment.judge for judgment in judgments}):
         kinds = Counter(judgment.question.kind for judgment in judgments if judgment.judge == judge)
         out.print(
@@ -56,7 +57,7 @@ def export(
     lines = [judgment.evidence() for judgment in judgments]
     if would_lose_lines(file, lines):
         raise SebenchError(f"{file} holds something that this export would not, so it is left alone. Name another.")
-    out.print(f"Wrote {write_judgments(file, lines):,} judgment(s) to {file}.", soft_wrap=True)
+    out.print(f"Wrote {counted(write_judgments(file, lines), 'judgment')} to {file}.", soft_wrap=True)
 
 
 @app.command("import")
@@ -117,12 +118,16 @@ def clear(
     store = JudgmentStore(progress)
     held = len(store.all())
     if judgments and held and not yes and sys.stdin.isatty():
-        typer.confirm(f"Delete {held:,} judgment(s) for good? `sebench cache export` saves them.", abort=True, err=True)
-    out.print(f"Deleted {MeasurementStore(progress).clear():,} measurement(s).")
+        typer.confirm(
+            f"Delete {counted(held, 'judgment')} for good? `sebench cache export` saves them.", abort=True, err=True
+        )
+    out.print(f"Deleted {counted(MeasurementStore(progress).clear(), 'measurement')}.")
     if judgments:
         store.clear()
     out.print(
-        f"Deleted {held:,} judgment(s)." if judgments else f"Kept {held:,} judgment(s); --judgments deletes them."
+        f"Deleted {counted(held, 'judgment')}."
+        if judgments
+        else f"Kept {counted(held, 'judgment')}; --judgments deletes them."
     )
 
 
@@ -139,7 +144,8 @@ def _store(judgments: list["Judgment"]) -> None:
         progress.note(f"Conflict: {given.judge} has another judgment stored for {about}. The stored one stands.")
     same = len(pairs) - added - len(conflicts)
     out.print(
-        f"Imported {added:,} judgment(s); {same:,} already stored; {len(conflicts):,} in conflict.", soft_wrap=True
+        f"Imported {counted(added, 'judgment')}; {same:,} already stored; {len(conflicts):,} in conflict.",
+        soft_wrap=True,
     )
     for judge in sorted({judgment.judge for judgment in judgments}):
         out.print(f"  To score with them: --judge {judge}", soft_wrap=True)

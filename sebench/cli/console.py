@@ -12,8 +12,8 @@ from rich.console import Console
 from rich.filesize import decimal
 from rich.text import Text
 
+from sebench.phrases import visible
 from sebench.progress import Advance, Progress, Unit
-from sebench.report.wording import visible
 
 if TYPE_CHECKING:
     from sebench.run.consultation import Plan

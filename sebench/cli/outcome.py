@@ -9,8 +9,8 @@ from rich.table import Table
 
 from sebench.cli.console import out, say
 from sebench.errors import RunError
+from sebench.phrases import counted, visible
 from sebench.report.terminal import run_table
-from sebench.report.wording import counted, visible
 from sebench.run.folder import pretty_json
 from sebench.run.forecast import Forecast
 from sebench.run.records import Run

@@ -49,7 +49,7 @@ def _print(verification: "Verification") -> None:
 
     from sebench.cli.console import out
     from sebench.dataset.selection import short_name
-    from sebench.report.wording import counted, visible
+    from sebench.phrases import counted, visible
 
     table = Table("Task", "Rows", box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
     for heading in ("Recomputed", "Remeasured", "Measures\non trust", "Rejudged", "Judgments\non trust"):

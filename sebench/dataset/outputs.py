@@ -9,10 +9,11 @@ from pathlib import Path
 
 from sebench.dataset.samples import TASKS, Sample
 from sebench.errors import SebenchError
+from sebench.phrases import counted, first_few
 
 # Formats that cannot be decoded are found too, so that their samples say why they failed.
 _AUDIO_SUFFIXES = frozenset({".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".mp4", ".webm"})
-_EXAMPLES = 3
+_TRIED_FOR_A_HINT = 3
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,8 @@ class Outputs:
     unmatched: list[str]  # relative to the folder
 
     def describe_unmatched(self, samples: list[Sample]) -> str:
-        names = ", ".join(self.unmatched[:_EXAMPLES]) + (", ..." if len(self.unmatched) > _EXAMPLES else "")
-        return f"{len(self.unmatched):,} file(s) match no sample: {names}.{self._renaming_hint(samples)}"
+        files = counted(len(self.unmatched), "file")
+        return f"No sample matches {files}: {first_few(self.unmatched)}.{self._renaming_hint(samples)}"
 
     def nothing_matches(self, samples: list[Sample]) -> str:
         first = samples[0]
@@ -35,7 +36,7 @@ class Outputs:
         )
 
     def _renaming_hint(self, samples: list[Sample]) -> str:
-        for name in self.unmatched[:_EXAMPLES]:
+        for name in self.unmatched[:_TRIED_FOR_A_HINT]:
             stem = Path(name).stem
             inside = max((sample.sample_id for sample in samples if sample.sample_id in stem), key=len, default="")
             if inside == stem:

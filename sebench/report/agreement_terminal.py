@@ -4,11 +4,12 @@ from rich.console import Group as Stack
 from rich.console import RenderableType
 
 from sebench.dataset.selection import short_name
+from sebench.phrases import counted, listed
 from sebench.report.agreement import Agreement, Audit, Heard
 from sebench.report.causes import RULES_LABELS
 from sebench.report.sheets import Line, Sheet
 from sebench.report.terminal import notes_list, sheet_table, signature_lines
-from sebench.report.wording import NO_VALUE, counted, listed, percent
+from sebench.report.wording import NO_VALUE, percent
 
 DISPUTES_SHOWN = 5
 _TITLES: dict[Heard, str] = {"target": "Was the edit made?", "preservation": "Were the words kept?"}

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from sebench.dataset.samples import TASKS, Task
 from sebench.errors import SebenchError
 from sebench.measures.question import AudioId
+from sebench.phrases import counted
 from sebench.report.causes import checked_rules, verdicts
 from sebench.report.matching import check_setups, shared_keys, unjudged_keys
 from sebench.report.paired import Difference, Pair, difference, holm
 from sebench.report.published import Standing, standings
-from sebench.report.wording import counted, task_list
+from sebench.report.wording import task_list
 from sebench.run.records import VERDICT_NAMES, Rules, Run, SampleResult, VerdictName
 
 if TYPE_CHECKING:

@@ -1,12 +1,13 @@
 """A comparison as tables of text."""
 
 from sebench.dataset.selection import short_name
+from sebench.phrases import counted, listed
 from sebench.report.causes import RULES_LABELS
 from sebench.report.comparison import Comparison, Contrast
 from sebench.report.paired import ALPHA, Difference
 from sebench.report.published import PUBLISHED_LABEL
 from sebench.report.sheets import Line, Sheet
-from sebench.report.wording import NO_VALUE, counted, listed, p_text, percent, points, rate_text
+from sebench.report.wording import NO_VALUE, p_text, percent, points, rate_text
 from sebench.run.records import OFFICIAL_LABEL, VerdictName
 
 

@@ -5,12 +5,12 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from sebench.dataset.selection import short_name
+from sebench.phrases import counted, visible
 from sebench.report.causes import reason
 from sebench.report.comparison import Comparison, Flip
 from sebench.report.comparison_sheets import finding, method_note, published_sheet, run_sheets
 from sebench.report.layout import Paragraph
 from sebench.report.terminal import notes_list, sheet_table, signature_lines
-from sebench.report.wording import counted, visible
 
 
 def comparison_report(comparison: Comparison, flips: int) -> RenderableType:

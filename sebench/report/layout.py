@@ -13,8 +13,8 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
+from sebench.phrases import visible
 from sebench.report.sheets import Sheet
-from sebench.report.wording import visible
 
 GAP = 2
 LEAST_WRAPPED_WIDTH = 14

@@ -7,8 +7,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from sebench.phrases import visible
 from sebench.report.sheets import Line, Sheet
-from sebench.report.wording import labelled_signatures, visible
+from sebench.report.wording import labelled_signatures
 
 _MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")  # an underscore inside a word is inert
 _HTML_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})

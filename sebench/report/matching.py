@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from sebench.dataset.selection import short_name
 from sebench.errors import SebenchError
+from sebench.phrases import counted, visible
 from sebench.report.causes import verdicts
-from sebench.report.wording import counted, visible
 from sebench.run.records import DatasetEntry, Rules, Run
 
 

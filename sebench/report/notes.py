@@ -1,7 +1,7 @@
 """What a reader must know to take a run's figures rightly."""
 
 from sebench.dataset.selection import short_name
-from sebench.report.wording import counted, listed
+from sebench.phrases import counted, listed
 from sebench.run.records import Run, SampleResult
 
 PAPER_LANGUAGE_MODEL = "gemini-2.5-pro"
@@ -64,8 +64,8 @@ def _substitutes(run: Run) -> str:
 
 def _substituted(run: Run) -> dict[str, str]:
     """By role, a phrase that names our judge and the paper's."""
-    phrases = dict(run.info.differs_from_paper)
-    model = run.summary.setup.judges.get("llm", "").rpartition("@")[0]
-    if model and PAPER_LANGUAGE_MODEL not in model:
-        phrases.setdefault("llm", f"{model} in place of {PAPER_LANGUAGE_MODEL}")
-    return phrases
+    ours = {role: judge.rpartition("@")[0] for role, judge in run.summary.setup.judges.items()}
+    theirs = dict(run.info.differs_from_paper)
+    if PAPER_LANGUAGE_MODEL not in ours.get("llm", PAPER_LANGUAGE_MODEL):
+        theirs["llm"] = PAPER_LANGUAGE_MODEL
+    return {role: f"{ours[role]} in place of {paper}" for role, paper in theirs.items() if role in ours}

@@ -58,6 +58,7 @@ def difference(strata: Sequence[Sequence[Pair]], draws: int = DRAWS) -> Differen
         squares += weight**2 * (up + down - len(pairs) * mean**2)
         weight_squares += weight**2 * len(pairs)
     effect = design_effect(zip(sizes.values(), residuals.values(), strict=True), total, squares)
+    base_rate, rate = round(base_rate, 12), round(rate, 12)  # or seven sevenths would show as 99.9%
     change = round(rate - base_rate, 12) + 0.0
     interval = _interval(change, squares / weight_squares, total**2 / weight_squares / effect)
     p = _sign_flip_p(list(changes.values()), draws)

@@ -8,10 +8,10 @@ from rich.console import Group as Stack
 from rich.text import Text
 
 from sebench.dataset.selection import short_name
+from sebench.phrases import visible
 from sebench.report.causes import CAUSE_LABELS, other_rules, verdicts
 from sebench.report.explanation import Check, Explanation
 from sebench.report.layout import Paragraph
-from sebench.report.wording import visible
 from sebench.run.records import VERDICT_NAMES, Run
 
 DEFAULT_LIMIT = 10

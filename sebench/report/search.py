@@ -9,9 +9,9 @@ from rapidfuzz.process import extractOne
 
 from sebench.dataset.selection import Names, Selection, short_name
 from sebench.errors import SebenchError
+from sebench.phrases import counted, visible
 from sebench.report.causes import CAUSE_LABELS, CAUSES, RULES_LABELS, cause, rules_differ, verdicts
 from sebench.report.explanation import Check, checks
-from sebench.report.wording import counted, visible
 from sebench.run.records import Rules, Run, SampleResult
 from sebench.run.statistics import Scored
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from sebench.dataset.selection import short_name
+from sebench.phrases import counted
 from sebench.report.breakdown import Breakdown, Group
 from sebench.report.causes import RULES_LABELS, other_rules
-from sebench.report.wording import counted, interval_text, percent, rate_text, task_list
+from sebench.report.wording import interval_text, percent, rate_text, task_list
 
 KEY = (
     "Target: the edit was made. Preservation: the words were kept. Joint: both. "

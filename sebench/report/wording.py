@@ -1,20 +1,13 @@
 """How figures and users' text are written for people."""
 
 import math
-import re
 from collections.abc import Iterable
 
 from sebench.dataset.selection import short_name
+from sebench.phrases import listed
 from sebench.run.records import Rate
 
 NO_VALUE = "–"
-_BREAKS = re.compile(r"[\t\n\r\u2028\u2029]+")
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # the last two ranges reorder text
-
-
-def visible(text: object) -> str:
-    """One line in which control characters are spelled out, so that a terminal obeys none of them."""
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], _BREAKS.sub(" ", str(text)))
 
 
 def percent(share: float | None) -> str:
@@ -43,15 +36,6 @@ def points(difference: float) -> str:
 
 def p_text(p: float) -> str:
     return "<0.001" if p < 0.001 else "1" if p == 1 else f"{p:.3f}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
-
-
-def listed(items: Iterable[str]) -> str:
-    *first, last = items
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def task_list(tasks: Iterable[str]) -> str:

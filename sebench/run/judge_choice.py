@@ -10,6 +10,7 @@ from sebench.errors import SebenchError
 from sebench.judges.llm.endpoint import Endpoint
 from sebench.measures.judgment import JudgeName, Judgment, name_part
 from sebench.measures.opinions import OpinionQuestion
+from sebench.phrases import counted
 from sebench.store.judgment_files import read_judgments, shown
 from sebench.store.judgments import JudgmentStore
 
@@ -96,7 +97,9 @@ class Replayed:
         if not audio:
             return []
         listed = ", ".join(audio[:3]) + (", ..." if len(audio) > 3 else "")
-        conflict = f"{self.name} has conflicting judgments for {len(self._conflicts):,} question(s), on audio {listed}."
+        conflict = (
+            f"{self.name} has conflicting judgments for {counted(len(self._conflicts), 'question')}, on audio {listed}."
+        )
         return [f"{conflict} The first of each stands."]
 
     @cached_property

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from sebench.judges.llm.cost import Price, dollars
 from sebench.judges.llm.endpoint import UNNAMED_MODEL, Endpoint
 from sebench.measures.judgment import UNREPORTED_VERSION, JudgeName, Judgment
+from sebench.phrases import counted
 from sebench.run.example_judgments import EXAMPLE_JUDGE
 
 OFFICIAL_PROMPTS = "official"
@@ -25,10 +26,10 @@ def about_judge(judge: JudgeName, judgments: Collection[Judgment], host: str | N
     if judge.prompts == OFFICIAL_PROMPTS:
         yield "The judgments come from the official evaluator's cache, with its prompts, and were matched by file path."
     if trusted := sum(judgment.answer.audio_newer_than_verdict for judgment in judgments):
-        yield f"{trusted:,} judgment(s) were imported with --trust-newer-audio: the audio is newer than the verdict."
+        yield f"{counted(trusted, 'judgment')} came in with --trust-newer-audio: the audio is newer than the verdict."
     elsewhere = Counter(judgment.via for judgment in judgments if host and judgment.via not in ("", host))
     for other, count in sorted(elsewhere.items()):
-        yield f"{count:,} stored judgment(s) by {judge.model} came from {other}."
+        yield f"{counted(count, 'stored judgment')} by {judge.model} came from {other}."
 
 
 def about_misses(causes: Mapping[str, str]) -> Iterator[str]:
@@ -51,4 +52,4 @@ def how_to_close(endpoint: Endpoint, obstacle: str | None) -> str:
 def about_spending(used: Counter[str], price: Price | None) -> str:
     cost = f", about ${dollars(price, used['input_tokens'], used['output_tokens']):,.2f}" if price else ""
     tokens = f"{used['input_tokens']:,} tokens in and {used['output_tokens']:,} out"
-    return f"The language model took {used['calls']:,} call(s), {tokens}{cost}."
+    return f"The language model took {counted(used['calls'], 'call')}, {tokens}{cost}."

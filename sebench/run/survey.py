@@ -8,11 +8,10 @@ from sebench.dataset.outputs import Outputs
 from sebench.dataset.samples import Sample, Task
 from sebench.errors import SebenchError
 from sebench.measures.question import AudioId, Language
+from sebench.phrases import counted, first_few
 from sebench.run.recordings import Recordings
 from sebench.run.records import DatasetEntry, SampleFiles
 from sebench.run.results import Entry
-
-_EXAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -71,8 +70,7 @@ def inspect_outputs(samples: list[Sample], outputs: Outputs, recordings: Recordi
             ]
             by_problem[problem or "is missing"].append(" and ".join(paths) or sample.sample_id)
     notes = [
-        f"{len(names):,} sample(s) fail because the output {problem}: "
-        f"{', '.join(names[:_EXAMPLES])}{', ...' if len(names) > _EXAMPLES else '.'}"
+        f"For {counted(len(names), 'sample')}, the output {problem}: {first_few(names)}."
         for problem, names in by_problem.items()
     ]
     return notes + ([outputs.describe_unmatched(samples)] if outputs.unmatched else [])

@@ -14,6 +14,7 @@ from sebench import folders
 from sebench.errors import RunError
 from sebench.measures.judgment import JudgeName, Judgment
 from sebench.measures.opinions import OpinionQuestion
+from sebench.phrases import counted
 from sebench.progress import Progress
 from sebench.store.database import DamagedStoreError, Database
 from sebench.store.journal import Journal
@@ -93,7 +94,9 @@ class JudgmentStore:
         contents = msgspec.json.decode(row, type=_Contents) if row else _Contents(-1, set())
         if contents.journal_bytes != self._journal.size():
             if damaged := sum(_parsed(line) is None for line in self._journal.lines()):
-                self._progress.note(f"{self._journal.path} has {damaged:,} damaged line(s), which are skipped.")
+                self._progress.note(
+                    f"{self._journal.path} has {counted(damaged, 'damaged line')}, which sebench skips."
+                )
             every = self.all()
             contents.judges = {str(judgment.judge) for judgment in every}
             self._index({judgment.key: _line(judgment) for judgment in every}, contents.judges)

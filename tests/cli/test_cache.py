@@ -34,8 +34,8 @@ def test_export_clear_and_import_bring_every_judgment_back(tmp_path):
     assert (MeasurementStore().count(), set(JudgmentStore().all())) == (0, judgments)
     cache("clear", "--judgments")
     assert JudgmentStore().all() == []
-    assert "Imported 3 judgment(s); 0 already stored" in cache("import", tmp_path / "j.jsonl")
-    assert "Imported 0 judgment(s); 3 already stored" in cache("import", tmp_path / "j.jsonl")
+    assert "Imported 3 judgments; 0 already stored" in cache("import", tmp_path / "j.jsonl")
+    assert "Imported 0 judgments; 3 already stored" in cache("import", tmp_path / "j.jsonl")
     assert set(JudgmentStore().all()) == judgments
 
 
@@ -50,7 +50,7 @@ def test_a_conflict_is_reported_and_the_stored_judgment_stands(tmp_path):
     JudgmentStore().add([judgment(0, "sad")])
     write_judgments(tmp_path / "j.jsonl", [judgment(0, "happy").evidence(), judgment(1).evidence()])
     said = cache("import", tmp_path / "j.jsonl")
-    assert "Imported 1 judgment(s); 0 already stored; 1 in conflict." in said
+    assert "Imported 1 judgment; 0 already stored; 1 in conflict." in said
     assert question(0).audio in said
     assert set(JudgmentStore().all()) == {judgment(0, "sad"), judgment(1)}
 
@@ -124,7 +124,7 @@ def test_flaw_14_audio_newer_than_its_verdict_is_refused_unless_overridden_on_th
     official.load("--trust-newer-audio")
     session, evidence = consult(questions(3), model="gemini-2.5-pro")
     assert ["audio_newer_than_verdict" in line.answer for line in evidence.values()] == [True, False, False]
-    assert "1 judgment(s) were imported with --trust-newer-audio" in " ".join(session.notes())
+    assert "1 judgment came in with --trust-newer-audio" in " ".join(session.notes())
 
 
 def test_flaw_15_a_cached_empty_reply_and_a_broken_line_are_refused(official):

@@ -54,4 +54,4 @@ def test_when_nothing_matches_both_names_are_shown(tmp_path):
     outputs = find_outputs(folder_of(tmp_path, "Book.1-a_edited.wav", "zh1.wav"), [SAMPLE], frozenset({"zh1"}))
     message = outputs.nothing_matches([SAMPLE])
     assert "style_editing/Book.1-a.wav" in message
-    assert "1 file(s) match no sample: Book.1-a_edited.wav. Remove '_edited'" in message
+    assert "No sample matches 1 file: Book.1-a_edited.wav. Remove '_edited'" in message

@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from sebench.phrases import visible
 from sebench.report.breakdown import breakdown
 from sebench.report.comparison import compare_runs
 from sebench.report.exports import export_breakdown, export_comparison, json_text
 from sebench.report.markup import Document, csv_text, latex, markdown
 from sebench.report.sheets import Line, Sheet
-from sebench.report.wording import visible
 from tests.made_up_runs import HOSTILE, made_up_run
 
 TEXTS = st.text(st.sampled_from(list("\\`*_[]()<>&|~$#!=+-@%{}^\"'\n\r\t\x00\x1b\x9b\u202e a1中é")), max_size=20)

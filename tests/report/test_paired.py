@@ -76,3 +76,7 @@ def test_holm():
     assert holm([0.01, 0.04, 0.03, 0.005], [1] * 4) == pytest.approx([0.03, 0.06, 0.06, 0.02])
     assert holm([0.02, 0.02, 0.6], [2, 1, 1]) == pytest.approx([0.04, 0.04, 0.6])
     assert holm([], []) == []
+
+
+def test_a_mean_of_perfect_tasks_is_exactly_one():
+    assert difference([[(str(task), False, True)] for task in range(7)]).rate == 1

@@ -111,7 +111,7 @@ def test_judgments_from_another_proxy_are_pointed_out(server, monkeypatch):
     assert "came from" not in notes(consult(questions(2))[0])
     monkeypatch.delenv("GEMINI_BASE_URL")
     monkeypatch.delenv("GEMINI_API_KEY")
-    assert f"2 stored judgment(s) by gemini-3.8-flash came from {server.url[7:]}" in notes(consult(questions(2))[0])
+    assert f"2 stored judgments by gemini-3.8-flash came from {server.url[7:]}" in notes(consult(questions(2))[0])
 
 
 def test_a_judge_with_other_prompts_is_never_topped_up(server):
@@ -184,7 +184,7 @@ def test_replay_reports_a_conflict(tmp_path):
     write_judgments(tmp_path / "j.jsonl", [judgment(0, "sad").evidence(), judgment(0, "angry").evidence()])
     session, evidence = consult([question(0)], replay=tmp_path / "j.jsonl")
     assert evidence[question(0)].answer["predicted_emotion"] == "angry"
-    assert f"conflicting judgments for 1 question(s), on audio {question(0).audio}" in notes(session)
+    assert f"conflicting judgments for 1 question, on audio {question(0).audio}" in notes(session)
 
 
 def test_asking_again_uses_the_runs_model_and_stores_nothing(server):

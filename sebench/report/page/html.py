@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from sebench.phrases import counted, listed
 from sebench.progress import Progress
 from sebench.report.breakdown import Breakdown, breakdown
 from sebench.report.causes import CAUSE_LABELS, RULES_LABELS, other_rules
@@ -16,7 +17,7 @@ from sebench.report.page.figures import FIELDS, field_rows, subset, task_rows
 from sebench.report.page.playlist import Playlist
 from sebench.report.page.traces import LEVEL_FLOOR_DB, PITCH_FLOOR_HZ
 from sebench.report.sheets import component_note, mean_note, rates_sheet, scope
-from sebench.report.wording import counted, labelled_signatures, listed, percent
+from sebench.report.wording import labelled_signatures, percent
 from sebench.run.records import Run
 
 
