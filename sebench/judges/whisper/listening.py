@@ -120,7 +120,7 @@ class Listening:
         if frames < BABBLE_FRAMES:
             pairs = (self._speller.sound_of(one.text + other.text) for one, other in pairwise(words))
             is_speech = is_enough and (done.clarity > GUESSWORK or any(pair in "".join(draft.whole) for pair in pairs))
-        elif retry and not words and heard.stretches:  # it heard only a neighbouring word, and skipped the rest again
+        elif retry and not is_enough and heard.stretches:  # it heard a neighbour's edge, and skipped the rest again
             inner = max((one.frames for one in heard.stretches), key=len)
             return self._skipped_in(stretch._replace(frames=inner), draft, word_frames, retry=False)
         else:
