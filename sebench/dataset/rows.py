@@ -37,7 +37,7 @@ class _Row(Struct):
     audio_path: Annotated[str, Meta(min_length=1)]
     transcript: str
     language: Language = "en"
-    instruction: str = ""
+    instruction: str | None = None
     anchor: Anchor | None = None
     components: tuple[_Component, ...] = ()
 
@@ -52,6 +52,8 @@ def read_samples(path: Path) -> list[Sample]:
         if (first := first_lines.setdefault(sample.key, number)) != number:
             raise SebenchError(f"{path}, line {number}: `sample_id` {sample.sample_id} is already on line {first}")
         samples.append(sample)
+    if not samples:
+        raise SebenchError(f"{path} holds no rows.")
     return samples
 
 
@@ -74,7 +76,7 @@ def parse_row(raw: dict[str, Any]) -> Sample:
         typed.audio_path,
         typed.transcript,
         _anchors(typed),
-        typed.instruction,
+        typed.instruction or "",
         row,
     )
 

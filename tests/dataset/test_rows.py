@@ -71,6 +71,11 @@ def test_a_bad_row_names_its_file_line_and_field(tmp_path, line, named):
         read_samples(written(tmp_path, ROW, "", line))
 
 
+def test_an_empty_file_is_not_a_task_with_no_samples(tmp_path):
+    with pytest.raises(SebenchError, match="holds no rows"):
+        read_samples(written(tmp_path, ""))
+
+
 def test_another_encoding_is_named(tmp_path):
     with pytest.raises(SebenchError, match="not UTF-8"):
         read_samples(written(tmp_path, ROW, encoding="utf-16"))
