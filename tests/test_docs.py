@@ -60,9 +60,8 @@ def machine(tmp_path_factory):
         cards = shutil.copytree(BUNDLED, root / "cards")
         shutil.copy(root / "test-release.toml", next(cards.glob("datasets/*.toml")))
         # Python imports this file at start-up, so every process finds the altered cards.
-        (root / "sitecustomize.py").write_text(
-            f"import sebench.models\nsebench.models.__path__[:] = [{str(cards)!r}]\n"
-        )
+        redirect = f"from sebench.catalog import cards\ncards.BUNDLED = cards.Path({str(cards)!r})\n"
+        (root / "sitecustomize.py").write_text(redirect)
         yield hub.env(root) | {
             "HF_HUB_CACHE": HF_HUB_CACHE,
             "SEBENCH_HOME": str(root / "home"),

@@ -5,6 +5,7 @@ python -m tests.benchmarks.scale [--samples 4700]
 
 import argparse
 import itertools
+import signal
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -20,7 +21,7 @@ from sebench.dataset.selection import Selection
 from sebench.errors import UnreadableAudioError
 from tests import trials
 from tests.benchmarks.timed import timed
-from tests.command import read_lines, write_lines
+from tests.command import read_lines, start, write_lines
 
 
 def write_variant(clip, path, number):
@@ -85,6 +86,16 @@ def score(root, store, outputs="outputs", out="run"):
     return timed("score", root / outputs, *flags, store=store)
 
 
+def seconds_to_stop(root, store, after):
+    flags = ["--data", root, "--models", trials.MODELS, "--out", root / "stopped"]
+    process = start("score", root / "outputs", *flags, env={"SEBENCH_CACHE_DIR": store})
+    time.sleep(after)
+    process.send_signal(signal.SIGINT)
+    began = time.perf_counter()
+    process.communicate()
+    return time.perf_counter() - began
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--samples", type=int, default=4700)
@@ -101,6 +112,8 @@ def main():
         print(f"warm {warm.seconds:.2f} s ({warm.seconds / cold.seconds:.2%} of cold), {warm.peak_megabytes:.0f} MB")
         outputs, measured, of_sources = second_system(root, store, 100)
         print(f"second system, {outputs} outputs: measured {measured}; of sources, for the first time: {of_sources}")
+        stops = [seconds_to_stop(root, scratch / "stopped store", after) for after in (1, 4, 20)]
+        print(f"Ctrl-C stops a cold run within {max(stops):.2f} s")
         multiply(root, bigger, 10)
         score(bigger, store)
         big = score(bigger, store)
