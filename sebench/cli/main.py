@@ -6,12 +6,13 @@ import sys
 import typer
 
 from sebench.cli import audit, cache, compare, data, demo, inputs, models, report, score, show, verify
+from sebench.cli.overview import Overview
 from sebench.errors import SebenchError
 
 app = typer.Typer(
+    cls=Overview,
     help="Score speech editing on SpeechEditBench: was the edit made, and were the words kept?",
-    epilog="Start with `sebench demo`.",
-    no_args_is_help=True,
+    epilog="Start with `sebench demo`. `sebench COMMAND --help` lists a command's options.",
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, and with them API keys
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -36,11 +37,13 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
+@app.callback(invoke_without_command=True)
 def _options(
+    context: typer.Context,
     _: bool = typer.Option(False, "--version", callback=_print_version, is_eager=True, help="Print the version."),
 ) -> None:
-    pass
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
 
 
 def main() -> None:

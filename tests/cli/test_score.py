@@ -65,3 +65,10 @@ def test_inputs_hold_no_answers(task):
         assert list(line) == ["sample_id", "task", "language", "instruction", "source", "reference", "output"]
         assert line["output"] == f"outputs/{task}_editing/{line['sample_id']}.wav"
         assert (line["reference"] is not None) == (task == "speaker" or "speaker" in line["sample_id"])
+
+
+def test_help_lists_every_command_and_so_does_no_command():
+    stdout, _ = sebench("--help")
+    commands = "score demo inputs baseline report show compare verify audit data models cache"
+    assert all(f"\n  {name} " in stdout for name in commands.split())
+    assert sebench()[0] == stdout
