@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+import soxr
 
 GREEDY = {"beam_size": 1, "temperature": 0, "without_timestamps": True, "condition_on_previous_text": False}
 
@@ -22,8 +23,7 @@ def convert(checkpoint, out):
 
 def transcribe(model, groups, threads, workers):
     start = time.perf_counter()
-    from av import FFmpegError
-    from faster_whisper import WhisperModel, decode_audio
+    from faster_whisper import WhisperModel
 
     whisper = WhisperModel(model, device="cpu", compute_type="int8", cpu_threads=threads, num_workers=workers)
     result = {"start_up_seconds": time.perf_counter() - start, "groups": {}}
@@ -31,11 +31,10 @@ def transcribe(model, groups, threads, workers):
     def hear(file):
         path, language = file
         try:
-            # libsndfile is the quicker reader where no resampling is needed.
-            samples, rate = soundfile.read(path, dtype="float32")
-            samples = samples if rate == 16_000 and samples.ndim == 1 else decode_audio(path)
-        except (soundfile.SoundFileError, FFmpegError):
+            samples, rate = soundfile.read(path, dtype="float32", always_2d=True)
+        except soundfile.SoundFileError:
             return None
+        samples = soxr.resample(samples.mean(axis=1), rate, 16_000)  # as sebench reads, so that only the models differ
         return "".join(segment.text for segment in whisper.transcribe(samples, language, **GREEDY)[0]).strip()
 
     with ThreadPoolExecutor(workers) as pool:
