@@ -15,5 +15,6 @@ class Overview(TyperGroup):
             with formatter.section(typer.style(panel, bold=True)):
                 formatter.write_dl([(name.ljust(8), command.help or "") for name, command in commands])
         with formatter.section(typer.style("Options", bold=True)):
-            formatter.write_dl([(", ".join(one.opts), getattr(one, "help", "")) for one in self.get_params(ctx)])
+            options = self.get_params(ctx)
+            formatter.write_dl([(", ".join(sorted(one.opts, key=len)), getattr(one, "help", "")) for one in options])
         self.format_epilog(ctx, formatter)
