@@ -20,7 +20,7 @@ lint: .venv/.dev
 accept: .venv/.dev
 	$(BIN)/pytest -m accept --durations 10
 
-# Needs a quiet machine, and takes about 45 minutes. `make bench BENCHMARKS=listener` runs one.
+# Needs a quiet machine, and takes about an hour. `make bench BENCHMARKS=listener` runs one.
 BENCHMARKS ?= listener whole_run scale reference judgments reports page
 bench: .venv/.dev $(PEER)/.ready
 	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name; done
