@@ -2,12 +2,16 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 
 from sebench.run.folder import RESULT_FILES
 
 SEBENCH = [sys.executable, "-m", "sebench"]
+
+# A background job starts with Ctrl-C ignored, and the commands that it starts would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def start(*arguments, env=None, **options):
