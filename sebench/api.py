@@ -9,6 +9,7 @@ from sebench.catalog import release
 from sebench.catalog.profiles import load_profile
 from sebench.dataset.selection import Names, Selection
 from sebench.errors import SebenchError
+from sebench.files import PathLike
 from sebench.progress import Progress
 from sebench.report.comparison import Comparison, compare_runs
 from sebench.run import scoring
@@ -18,8 +19,6 @@ from sebench.run.forecast import Forecast, forecast
 from sebench.run.inputs import Input, list_inputs
 from sebench.run.records import Rules, Run
 from sebench.verify import verification
-
-PathLike = str | os.PathLike[str]
 
 
 class SetupOptions(TypedDict, total=False):

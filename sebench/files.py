@@ -16,6 +16,7 @@ MAX_LINE_CHARACTERS = 1_000_000
 _SETTLED_SECONDS = 2  # on a coarse file system, a fresher file could change again and keep its time stamp
 
 T = TypeVar("T")
+PathLike = str | os.PathLike[str]
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:

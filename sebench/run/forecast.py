@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from sebench.catalog import release
@@ -11,7 +12,7 @@ from sebench.run.lab import LANGUAGE_MODEL, NotStoredError
 from sebench.run.records import DatasetEntry
 from sebench.run.results import Entry
 from sebench.run.scoring import Scoring
-from sebench.run.survey import identify_output, inspect_outputs, row_paths
+from sebench.run.survey import identify_output, inspect_outputs, locate_rows
 
 # Rough core-seconds for a second of audio; the range spans new and old laptops.
 _LIGHT_PACE, _FULL_WINDOW_PACE = (0.03, 0.15), (1.5, 6.0)
@@ -59,11 +60,9 @@ def forecast(scoring: Scoring) -> Forecast:
 
 def _entries(scoring: Scoring) -> list[Entry]:
     benchmark, recordings = scoring.benchmark, scoring.recordings
-    located = [
-        [written and benchmark.locate(sample, written) for written in row_paths(sample, scoring.request.diagnostics)]
-        for sample in benchmark.samples
-    ]
-    recordings.identify((str(path) for paths in located for path in paths if path and path.exists()), "Reading sources")
+    located = locate_rows(benchmark, scoring.request.diagnostics)
+    present = (path for paths in located for path in paths if path and Path(path).exists())
+    recordings.identify(present, "Reading sources")
 
     def identity(path: object) -> AudioId:
         """Audio that is not here yet goes by its path."""

@@ -14,6 +14,7 @@ from sebench.catalog.profiles import load_profile
 from sebench.dataset.rows import parse_row
 from sebench.dataset.samples import Sample
 from sebench.errors import SebenchError, UnreadableAudioError
+from sebench.files import PathLike
 from sebench.judges.panel import Panel
 from sebench.progress import Progress
 from sebench.run.consultation import Consultation, JudgeOptions
@@ -23,7 +24,6 @@ from sebench.run.records import DatasetEntry, SampleResult
 from sebench.run.results import Entry, score_entry
 from sebench.store.measurements import MemoryStore
 
-PathLike = str | os.PathLike[str]
 Audio = PathLike | tuple[npt.ArrayLike, int]
 
 

@@ -37,11 +37,16 @@ def row_paths(sample: Sample, with_diagnostics: bool) -> list[str | None]:
     return [sample.audio_path, sample.reference_path, sample.clean_path if with_diagnostics else None]
 
 
-def survey(benchmark: Benchmark, outputs: Outputs, recordings: Recordings, with_diagnostics: bool) -> Survey:
-    located = [
+def locate_rows(benchmark: Benchmark, with_diagnostics: bool) -> list[list[str | None]]:
+    """Where each sample's `row_paths` are on disk."""
+    return [
         [written and str(benchmark.locate(sample, written)) for written in row_paths(sample, with_diagnostics)]
         for sample in benchmark.samples
     ]
+
+
+def survey(benchmark: Benchmark, outputs: Outputs, recordings: Recordings, with_diagnostics: bool) -> Survey:
+    located = locate_rows(benchmark, with_diagnostics)
     recordings.identify((path for paths in located for path in paths if path), "Reading the dataset's audio")
     notes = inspect_outputs(benchmark.samples, outputs, recordings)
     entries, files = [], {}
