@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy.typing as npt
 import soundfile
 import soxr
 
-from sebench.errors import UnreadableAudioError
+from sebench.errors import EMPTY_FILE, NOT_AUDIO, UnreadableAudioError
 
 Samples = npt.NDArray[np.float32]
 
@@ -22,6 +23,7 @@ MIN_RATE, MAX_RATE = 4_000, 192_000
 INTEGER_SCALE_PEAK = 64  # no float recording overshoots by 36 dB, and no int16 speech is this faint
 STREAMED_SIZE = 0x7FFF0000  # writers that cannot seek put a size from here up in the header
 BLOCK_VALUES = 2**20
+CANCELLED_POWER = 0.01  # of what unrelated channels keep when they are mixed
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,7 @@ def from_samples(samples: npt.ArrayLike, rate: int) -> Clip:
         raise UnreadableAudioError("holds no samples")
     if values.ndim not in (1, 2):
         raise UnreadableAudioError(f"has {values.ndim} dimensions, not frames and channels")
-    mono = _mix_down(values.astype(np.float32, copy=False))
+    mono = _mix_down([values.astype(np.float32, copy=False)])
     _check_limits(len(mono), rate)
     peak = float(np.abs(mono).max())
     if not np.isfinite(peak):
@@ -73,7 +75,7 @@ def decode(path: Path) -> Clip:
     try:
         size = path.stat().st_size
         if size == 0:
-            raise UnreadableAudioError("is an empty file")
+            raise UnreadableAudioError(EMPTY_FILE)
         if size > MAX_FILE_BYTES:
             raise UnreadableAudioError(f"is over the limit of {MAX_FILE_BYTES // 2**20} MB")
         with path.open("rb") as file:
@@ -82,7 +84,7 @@ def decode(path: Path) -> Clip:
         raise UnreadableAudioError("cannot be opened (absent, a broken link, or no permission)") from None
     try:
         with _ForwardReader(path) as sound:
-            return from_samples(_read_all(sound, size), sound.samplerate)
+            return from_samples(_mix_down(_blocks(sound, size)), sound.samplerate)
     except soundfile.LibsndfileError:
         raise UnreadableAudioError(_why_undecodable(head)) from None
 
@@ -93,21 +95,20 @@ class _ForwardReader(soundfile.SoundFile):  # type: ignore[misc]
         return False
 
 
-def _read_all(sound: soundfile.SoundFile, file_bytes: int) -> Samples:
+def _blocks(sound: soundfile.SoundFile, file_bytes: int) -> Iterator[Samples]:
     length_known = sound.frames < 2**62
     _check_limits(sound.frames if length_known else 0, sound.samplerate)
     if sound.frames == 0 and file_bytes > 1024:
         raise UnreadableAudioError("has a header that says zero length though data follows; its writer never closed it")
-    blocks, frames = [np.zeros(0, np.float32)], 0
+    frames = 0
     while len(block := sound.read(BLOCK_VALUES // sound.channels, dtype="float32")):
-        blocks.append(_mix_down(block))
+        yield block
         frames += len(block)
         _check_limits(frames, sound.samplerate)
     # An MP3's length may be an estimate.
     promised = sound.frames * (0.9 if sound.format == "MP3" else 1) if length_known else 0
     if frames < promised or _log_shows_truncation(sound.extra_info):
         raise UnreadableAudioError("is truncated: it ends before its header says it should")
-    return np.concatenate(blocks)
 
 
 def _log_shows_truncation(log: str) -> bool:
@@ -116,8 +117,16 @@ def _log_shows_truncation(log: str) -> bool:
     return bool(short and int(short[2]) < int(short[1]) < STREAMED_SIZE) or "lacks an end-of-stream bit" in log
 
 
-def _mix_down(values: Samples) -> Samples:
-    return values if values.ndim == 1 else np.asarray(values.mean(axis=1, dtype=np.float32))
+def _mix_down(blocks: Iterable[Samples]) -> Samples:
+    mixed, apart, together = [np.zeros(0, np.float32)], 0.0, 0.0
+    for block in blocks:
+        mixed.append(block if block.ndim == 1 else block.mean(axis=1, dtype=np.float32))
+        if block.ndim == 2:
+            apart += float(np.square(block, dtype=np.float64).sum()) / block.shape[1] ** 2
+            together += float(np.square(mixed[-1], dtype=np.float64).sum())
+    if together < CANCELLED_POWER * apart:
+        raise UnreadableAudioError("has channels that cancel when mixed, as one is inverted; save it as mono")
+    return np.concatenate(mixed)
 
 
 def _check_limits(frames: int, rate: int) -> None:
@@ -134,4 +143,4 @@ def _why_undecodable(head: bytes) -> str:
         return "is WebM, which is not supported; convert it to WAV or FLAC"
     if head[:4] in (b"RIFF", b"RF64", b"fLaC", b"OggS"):
         return "is truncated or corrupt"
-    return "is not WAV, FLAC, MP3, Ogg or Opus audio"
+    return NOT_AUDIO

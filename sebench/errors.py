@@ -1,5 +1,9 @@
 """Errors whose message is written for the user."""
 
+# What no decoder could read. Other unreadable audio, such as a truncated file, is read by some.
+EMPTY_FILE = "is an empty file"
+NOT_AUDIO = "is not WAV, FLAC, MP3, Ogg or Opus audio"
+
 
 class SebenchError(Exception):
     """Bad usage, a bad dataset or a bad file. The command line prints the message and exits with `exit_code`."""

@@ -94,7 +94,7 @@ def _without_audio(entry: Entry) -> SampleResult:
     sample = entry.sample
     status: Status = "unreadable" if entry.problem else "missing"
     reason = f"The output {entry.problem or 'is missing'}."
-    left_out = "The official code leaves the sample out of its totals."
+    official = verdicts.official_without_audio(sample, entry.problem)
     anchors = sample.anchors if sample.task == "compositional_editing" else ()
     return SampleResult(
         sample.sample_id,
@@ -104,13 +104,16 @@ def _without_audio(entry: Entry) -> SampleResult:
         target=False,
         preservation=False,
         joint=False,
-        official=Verdicts(None, None, None),
+        official=Verdicts(official.target.passed, official.preservation.passed, official.joint.passed),
         output_hash=None,
         heard=None,
         reason=reason,
-        official_reason=left_out,
+        official_reason=official.joint.reason,
         measures={},
-        components=tuple(ComponentResult(anchor.kind, False, None, reason, left_out, {}) for anchor in anchors),
+        components=tuple(
+            ComponentResult(anchor.kind, False, official.target.passed, reason, official.target.reason, {})
+            for anchor in anchors
+        ),
     )
 
 

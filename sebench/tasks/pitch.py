@@ -1,6 +1,7 @@
 """Pitch: the voice must move by at least 0.3 semitone in the direction asked.
 
 Official: the shift is that between the two files' median F0, and a file with no voiced frame is dropped as an error.
+Another tracker might find a voice in any sound, so here an output is dropped only if it holds none, and else fails.
 Corrected: it is the typical shift between matching voiced moments of the speech, and an output with no voice fails.
 """
 
@@ -8,6 +9,7 @@ from math import log2
 from typing import Any
 
 from sebench.dataset.samples import ProsodyAnchor
+from sebench.measures.activity import FindActivity
 from sebench.measures.measure import Measure
 from sebench.measures.pitch import ComparePitch, Voice
 from sebench.measures.question import Question
@@ -31,6 +33,8 @@ def official(case: Case, anchor: ProsodyAnchor) -> Verdict:
     change = case.ask(ComparePitch(case.source, case.output))
     before, after = change.source.median_hz, change.output.median_hz
     voices = _described("input", change.source) | _described("output", change.output)
+    if before is not None and after is None and case.ask(FindActivity(case.output)).seconds:
+        return Verdict(False, "The output has no voiced frame.", voices)
     if before is None or after is None:
         return Verdict(None, "A file has no voiced frame, so the official code drops the sample as an error.", voices)
     return _decide("median F0", "shift_semitone", 12 * log2(after / before), anchor, voices)

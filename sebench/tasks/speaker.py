@@ -3,8 +3,8 @@
 Under both rule sets, the cosine between the two clips' speaker embeddings, to four places, must reach the threshold
 of the judge's card (0.50 for CAM++, the figure that the paper uses with its own model).
 
-An output that has no embedding, being too short or without sound, fails. The official code drops a sample whose
-embedding fails, so its official verdict is null.
+An output that has no embedding, being too short or without sound, fails. The official model embeds even silence,
+far from any voice.
 """
 
 from typing import Any
@@ -21,18 +21,16 @@ def needs(case: Case, anchor: SpeakerAnchor) -> list[Question[Any]]:
 
 
 def corrected(case: Case, anchor: SpeakerAnchor) -> Verdict:
-    verdict = official(case, anchor)
-    return Verdict(bool(verdict.passed), verdict.reason, verdict.measures)
-
-
-def official(case: Case, anchor: SpeakerAnchor) -> Verdict:
     likeness = case.ask(_question(case))
     measures = {"speaker_similarity": Measure(likeness.cosine, low=likeness.threshold)}
     if likeness.cosine is None:
-        return Verdict(None, "The output or the reference is too short or too quiet to hold a voice.", measures)
+        return Verdict(False, "The output or the reference is too short or too quiet to hold a voice.", measures)
     passed = likeness.cosine >= likeness.threshold
     figures = f"similarity {likeness.cosine:g}, where {likeness.threshold:g} is needed"
     return Verdict(passed, f"The voice is {'' if passed else 'not '}the reference's: {figures}.", measures)
+
+
+official = corrected
 
 
 def _question(case: Case) -> CompareVoices:

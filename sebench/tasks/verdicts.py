@@ -11,13 +11,17 @@ from typing import Any, Protocol
 
 from msgspec.structs import replace
 
-from sebench.errors import JudgeUnavailableError
+from sebench.dataset.samples import Sample
+from sebench.errors import EMPTY_FILE, NOT_AUDIO, JudgeUnavailableError
 from sebench.measures.measure import Measure
 from sebench.measures.question import Question
 from sebench.tasks import acoustic, content, emotion, paralinguistic, preservation, prosody, speaker, style
 from sebench.tasks.case import Case, Verdict
 
 RULES_REVISION = 1  # raise it with any change that can move a verdict
+
+# Where the official code counts an output that it cannot decode as false. Elsewhere it leaves the sample out.
+_ERROR_IS_FALSE = ("content_editing", "emotion_editing", "style_editing", "paralinguistic_editing")
 
 
 class _EditRules(Protocol):
@@ -90,6 +94,15 @@ def official(case: Case) -> Rulings:
     if gates_nothing:
         return Rulings(edits, target, Ruling(None, words.reason, words.measures), target)
     return Rulings(edits, target, words, all_of([*edits, words]))
+
+
+def official_without_audio(sample: Sample, problem: str) -> Rulings:
+    """`problem` is empty for a missing output. One that the official code might decode fails, so that no rate gains."""
+    left_out = Ruling(None, "The official code leaves the sample out of its totals.")
+    failed, undecodable = Ruling(False, f"The output {problem}."), problem in (EMPTY_FILE, NOT_AUDIO)
+    target = left_out if not problem or (undecodable and sample.task not in _ERROR_IS_FALSE) else failed
+    words = left_out if not problem or undecodable or sample.content else failed
+    return Rulings([target for _ in sample.anchors], target, words, target)
 
 
 def all_of(parts: list[Ruling]) -> Ruling:
