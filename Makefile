@@ -23,7 +23,7 @@ accept: .venv/.dev
 # Needs a quiet machine, and takes about an hour. `make bench BENCHMARKS=listener` runs one.
 BENCHMARKS ?= listener whole_run scale reference judgments reports page
 bench: .venv/.dev $(PEER)/.ready
-	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name; done
+	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m tools.benchmarks.$$name; done
 
 .venv/.runtime: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -34,7 +34,7 @@ bench: .venv/.dev $(PEER)/.ready
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-$(PEER)/.ready: tests/benchmarks/requirements.txt
+$(PEER)/.ready: tools/benchmarks/requirements.txt
 	$(PYTHON) -m venv $(PEER)
 	$(PEER)/bin/pip install --quiet --requirement $<
 	touch $@

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from sebench.errors import SebenchError
 
 if TYPE_CHECKING:
-    from sebench.api import baseline, compare, dry_run, inputs, score, verify_run
+    from sebench.api import baseline, dry_run, inputs, score, verify_run
+    from sebench.report.api import compare
     from sebench.report.frames import rates_frame, samples_frame
     from sebench.run.folder import load_run
     from sebench.run.records import Run, SampleResult
@@ -30,7 +31,8 @@ __all__ = [
 
 # Imported on first use, so that `sebench --help` loads none of them.
 _MODULES = {
-    "api": ("baseline", "compare", "dry_run", "inputs", "score", "verify_run"),
+    "api": ("baseline", "dry_run", "inputs", "score", "verify_run"),
+    "report.api": ("compare",),
     "report.frames": ("rates_frame", "samples_frame"),
     "run.folder": ("load_run",),
     "run.records": ("Run", "SampleResult"),

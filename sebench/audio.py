@@ -1,11 +1,13 @@
 """Decode audio, identify it by its content, and resample it."""
 
 import hashlib
+import os
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import numpy.typing as npt
@@ -15,6 +17,7 @@ import soxr
 from sebench.errors import EMPTY_FILE, NOT_AUDIO, UnreadableAudioError
 
 Samples = npt.NDArray[np.float32]
+T = TypeVar("T")
 
 RATE = 16_000
 MAX_SECONDS = 300
@@ -32,6 +35,7 @@ class Clip:
 
     samples: Samples
     rate: int
+    _derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def seconds(self) -> float:
@@ -47,6 +51,12 @@ class Clip:
     @cached_property
     def at_16k(self) -> Samples:
         return self.resampled(RATE)
+
+    def derived(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Computed once while the clip is in memory, so that judges share such steps as an alignment."""
+        if key not in self._derived:
+            self._derived[key] = compute()
+        return cast(T, self._derived[key])
 
     def resampled(self, rate: int) -> Samples:
         return self.samples if rate == self.rate else np.asarray(soxr.resample(self.samples, self.rate, rate))
@@ -83,7 +93,8 @@ def decode(path: Path) -> Clip:
     except OSError:
         raise UnreadableAudioError("cannot be opened (absent, a broken link, or no permission)") from None
     try:
-        with _ForwardReader(path) as sound:
+        # soundfile cannot encode a name that is not UTF-8, and on Windows it needs text.
+        with _ForwardReader(path if os.name == "nt" else os.fsencode(path)) as sound:
             return from_samples(_mix_down(_blocks(sound, size)), sound.samplerate)
     except soundfile.LibsndfileError:
         raise UnreadableAudioError(_why_undecodable(head)) from None

@@ -33,6 +33,15 @@ def measurements() -> Path:
     return _stored("measurements", platformdirs.user_cache_path("sebench"))
 
 
+def crashes() -> Path:
+    """Tracebacks of judges that crashed."""
+    return _stored("crashes", platformdirs.user_cache_path("sebench"))
+
+
 def judgments() -> Path:
     """Judgments cost money, so they live in the data folder, which cleaners leave alone."""
     return _stored("judgments", platformdirs.user_data_path("sebench"))
+
+
+def every() -> list[Path]:
+    return [folder.absolute() for folder in (models(), built(), datasets(), measurements(), crashes(), judgments())]

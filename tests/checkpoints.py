@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from safetensors.numpy import save_file
 
-from sebench.catalog.cards import Card, find, load_card
-from sebench.catalog.model import Model
-from sebench.catalog.profiles import Choice, load_profile
-from sebench.catalog.shelf import Shelf
+from sebench.judges.judge import Model
+from sebench.models.cards import Card, find, load_card
+from sebench.models.locations import ModelFiles
+from sebench.models.profiles import Choice, load_profile
 from sebench.progress import Progress
 
 MEL_BINS, VOCABULARY = 128, 51_866
@@ -22,7 +22,7 @@ def published(name, **settings):
     """Downloaded on first use."""
     profile = load_profile()
     choice = Choice(load_card(find("cards", name, profile.folder), Card), settings)
-    return Shelf(replace(profile, judges={"asr-en": choice}), None, False, Progress()).model("asr-en")
+    return ModelFiles(replace(profile, judges={"asr-en": choice}), None, False, Progress()).model("asr-en")
 
 
 def sweep(seconds=2.0):

@@ -2,7 +2,6 @@
 
 import json
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 
 import numpy as np
@@ -10,13 +9,14 @@ import pytest
 import soundfile
 
 from sebench import audio
-from sebench.catalog.profiles import load_profile
 from sebench.errors import JudgeUnavailableError
 from sebench.judges.llm import judge
-from sebench.measures.judgment import JudgeName, Judgment
-from sebench.measures.opinions import EmotionOpinion, NameEmotion, RateEvents, RateStyle
+from sebench.judges.llm.judgment import JudgeName, Judgment
+from sebench.judges.llm.language_model import LanguageModel
+from sebench.models.profiles import load_profile
+from sebench.options import Options
 from sebench.progress import Progress
-from sebench.run.consultation import Consultation, JudgeOptions
+from sebench.questions.ratings import EmotionRating, NameEmotion, RateEvents, RateStyle
 from tests.llm_server import LanguageModelServer
 
 PROFILE = load_profile()
@@ -70,11 +70,16 @@ def questions(count):
 
 
 def judgment(seed=0, emotion="sad", by="some-model@prompts"):
-    return Judgment(JudgeName.parse(by), question(3 * seed), EmotionOpinion(emotion, rationale="低沉"))
+    return Judgment(JudgeName.parse(by), question(3 * seed), EmotionRating(emotion, rationale="低沉"))
 
 
 def consultation(settings=None, offline=False, progress=None, **options):
-    return Consultation(JudgeOptions(**options), replace(PROFILE, llm=settings or {}), offline, progress)
+    names = {"model": "judge", "url": "judge_url", "concurrency": "judge_jobs"}
+    given = {names.get(name, name): value for name, value in options.items()} | {
+        "offline": offline,
+        "progress": progress,
+    }
+    return LanguageModel(Options.parse(given, *given), settings or {}, PROFILE.folder)
 
 
 def consult(asked, **options):

@@ -4,11 +4,20 @@ import hashlib
 import random
 from pathlib import Path
 
-from sebench.dataset.samples import TASKS
-from sebench.measures.measure import Measure
+from sebench.benchmarks.samples import TASKS
+from sebench.questions.question import Measure
 from sebench.report.published import RELEASE_ROWS
 from sebench.run.folder import write_run
-from sebench.run.records import ComponentResult, DatasetEntry, Run, RunInfo, SampleFiles, SampleResult, Setup, Verdicts
+from sebench.run.records import (
+    ComponentResult,
+    DatasetRow,
+    OfficialResult,
+    Run,
+    RunInfo,
+    SampleFiles,
+    SampleResult,
+    Setup,
+)
 from sebench.run.summary import rows_hash, summarise
 
 HOSTILE = "=1+1 <script>alert(1)</script> [bold] 50% & _x_ \\input{x} | ~^$# \x1b[31m\x07 中文"
@@ -90,9 +99,9 @@ def _entry(task, number, text):
         kinds = (combination := COMBINATIONS[number // 2 % len(COMBINATIONS)]).split("+")
         parts = [{"component_type": part, "anchor": _anchor(part, words, row, rng, text)} for part in kinds]
         row |= {"difficulty": "two_way" if len(kinds) == 2 else "three_way", "combo_type": combination}
-        return DatasetEntry(row | {"components": parts}, _hash(source))
+        return DatasetRow(row | {"components": parts}, _hash(source))
     extra = {"subset": rng.choice(("standard", "challenging"))} if kind == "emotion" else {}
-    return DatasetEntry(row | extra | {"anchor": _anchor(kind, words, row, rng, text)}, _hash(source))
+    return DatasetRow(row | extra | {"anchor": _anchor(kind, words, row, rng, text)}, _hash(source))
 
 
 def _spoken(words, language):
@@ -164,7 +173,9 @@ def _result(entry, rng, skill, judged, text):
     error = 0.0 if kept else round(rng.uniform(0.101, 0.4), 4)
     measures = {"content_preservation_error": Measure(error, high=0.1)}
     target, official = _all([part.target for part in parts]), _all([part.official for part in parts])
-    theirs = Verdicts(official, None, official) if content else Verdicts(official, kept, _all([official, kept]))
+    theirs = (
+        OfficialResult(official, None, official) if content else OfficialResult(official, kept, _all([official, kept]))
+    )
     damage = [] if kept else [f"{error:.0%} of the words are wrong."]
     reasons = [part.reason for part in parts if part.target is False] + damage
     official_reasons = [part.official_reason for part in parts if part.official is False] + damage * (not content)
@@ -191,5 +202,5 @@ def _missing(row):
     reasons = "The output is missing.", "The official code leaves the sample out of its totals."
     parts = tuple(ComponentResult(p["component_type"], False, None, *reasons, {}) for p in row.get("components", ()))
     identity = row["sample_id"], row["task"], row["language"]
-    nothing = Verdicts(None, None, None)
+    nothing = OfficialResult(None, None, None)
     return SampleResult(*identity, "missing", False, False, False, nothing, None, None, *reasons, {}, (), parts)

@@ -12,12 +12,11 @@ from scipy.signal import correlate, fftconvolve
 
 from sebench import audio, demo
 from sebench.audio import RATE
-from sebench.catalog.model import Model
-from sebench.judges.pitch import PitchJudge
-from sebench.judges.timing import TimingJudge
-from sebench.measures.hearing import Reading, Word
-from sebench.tasks import prosody
-from tests.support import MemoryLab
+from sebench.judges.judge import Model
+from sebench.judges.prosody.pitch import PitchJudge
+from sebench.judges.prosody.timing import TimingJudge
+from sebench.questions.speech import Reading, Word
+from tests.support import MemoryContext, by_kind
 
 STEP = 0.005
 
@@ -133,14 +132,16 @@ class Bench:
     def __init__(self, tracker="dio"):
         model = Model("", Path(), "", {"tracker": tracker})
         self.readings = {}
-        self.lab = MemoryLab({"timing": TimingJudge(model), "pitch": PitchJudge(model), "asr-en": self, "asr-zh": self})
+        self.context = MemoryContext(
+            {"timing": TimingJudge(model), "pitch": PitchJudge(model), "asr-en": self, "asr-zh": self}
+        )
 
-    def measure(self, question, lab):
+    def measure(self, question, context):
         return self.readings[question.audio]
 
     def hears(self, clip, words, spans):
         timed = tuple(Word(word, *(span or (None, None))) for word, span in zip(words, spans, strict=True))
-        self.readings[self.lab.add(clip)] = Reading(" ".join(words), timed)
+        self.readings[self.context.add(clip)] = Reading(" ".join(words), timed)
 
     def verdicts(self, source, output, asked, transcript="-", language="en"):
         """Corrected and official. `asked` is a direction, or a list of words to stress."""
@@ -149,8 +150,8 @@ class Bench:
         else:
             anchor = {"prosody_type": "speed" if asked in ("faster", "slower") else "pitch", "direction": asked}
         row = {"transcript": transcript, "language": language, "anchor": {"type": "prosody", **anchor}}
-        case = self.lab.case(row, source, output)
-        return prosody.corrected(case, *case.sample.anchors), prosody.official(case, *case.sample.anchors)
+        case = self.context.case(row, source, output)
+        return by_kind.corrected(case, *case.sample.edits), by_kind.official(case, *case.sample.edits)
 
     def passes(self, *arguments, **named):
         return tuple(verdict.passed for verdict in self.verdicts(*arguments, **named))

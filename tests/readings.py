@@ -1,9 +1,8 @@
 """Cases whose readings are given, for testing the rules on words without a model."""
 
-from sebench.dataset.rows import parse_row
-from sebench.measures.activity import Activity, FindActivity
-from sebench.measures.hearing import Reading, Word
-from sebench.tasks.case import Case
+from sebench.benchmarks.speecheditbench.rows import parse_row
+from sebench.questions.speech import Activity, FindActivity, Reading, Word
+from sebench.rules.case import Case
 
 STYLE = {"type": "style", "target_style": "intimate"}
 
@@ -24,7 +23,7 @@ def edit(kind, target, old=None, new=None, after=None):
 
 
 def heard_case(transcript, output, *anchors, source=None):
-    """`output` and `source` are texts or readings. Listening to a source that was not given is an error."""
+    """`output` and `source` are texts or readings. Transcription to a source that was not given is an error."""
     readings = {"output": output, "source": source}
 
     def ask(question):

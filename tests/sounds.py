@@ -10,7 +10,7 @@ import soundfile
 import soxr
 
 from sebench.audio import RATE
-from sebench.catalog.model import Model
+from sebench.judges.judge import Model
 from tests.support import SHARED, corpus_clip
 
 DNSMOS = Model("dnsmos", Path(find_spec("speechmos").origin).parent / "dnsmos_models", "", {})

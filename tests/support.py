@@ -1,4 +1,4 @@
-"""The shared corpus, and a lab that needs no store."""
+"""The shared corpus, and a context that needs no store."""
 
 import json
 from pathlib import Path
@@ -6,8 +6,12 @@ from pathlib import Path
 import pytest
 
 from sebench import audio
-from sebench.dataset.rows import parse_row
-from sebench.tasks.case import Case
+from sebench.benchmarks.speecheditbench.rows import parse_row
+from sebench.models.locations import ModelFiles
+from sebench.progress import Progress
+from sebench.rules.case import Case
+from sebench.rules.table import EDITS
+from sebench.run.local_judges import LocalJudges
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -22,7 +26,28 @@ def corpus_clip(path):
     return audio.decode(SHARED / "corpus" / path)
 
 
-class MemoryLab:
+def model_files(profile, models=None, offline=False, progress=None):
+    return ModelFiles(profile, models, offline, progress or Progress())
+
+
+def local_judges(*arguments, **options):
+    return LocalJudges(model_files(*arguments, **options))
+
+
+class by_kind:
+    """Each edit's own rule."""
+
+    def needs(case, edit):
+        return EDITS[type(edit)].needs(case, edit)
+
+    def corrected(case, edit):
+        return EDITS[type(edit)].corrected(case, edit)
+
+    def official(case, edit):
+        return EDITS[type(edit)].official(case, edit)
+
+
+class MemoryContext:
     """Puts questions to the given judges, by role."""
 
     def __init__(self, judges):

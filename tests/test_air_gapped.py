@@ -13,16 +13,15 @@ import pytest
 import soundfile
 
 from sebench import demo, load_run
-from sebench.catalog.profiles import load_profile
-from sebench.judges.panel import Panel
+from sebench.models.profiles import load_profile
 from sebench.run.folder import load_evidence, write_run
 from sebench.run.records import Run
-from sebench.run.results import score_entry
+from sebench.run.results import score_item
 from sebench.run.summary import summarise
-from sebench.verify.recompute import EvidenceIndex, recorded_entries
+from sebench.verify.recompute import EvidenceIndex, recorded_items
 from tests.command import read_lines, result_bytes, write_lines
 from tests.hub_server import Hub, serve_release, write_profile
-from tests.support import ROOT, SHARED, needs_shared
+from tests.support import ROOT, SHARED, local_judges, model_files, needs_shared
 
 PACK, INSTALL, SCORE = re.findall(r"```bash\n(.*?)```", (ROOT / "docs/air-gapped.md").read_text("utf-8"), re.DOTALL)
 NO_NETWORK = ["unshare", "--net", "--map-root-user"]
@@ -79,10 +78,10 @@ def island(checkout, tmp_path_factory):
     if not has_namespaces():
         pytest.skip("needs `unshare --net`")
     folder, scratch = tmp_path_factory.mktemp("island"), tmp_path_factory.mktemp("connected")
-    shelf = Panel(load_profile(write_profile(folder, demo.DATA, TINY_WHISPER))).shelf
-    whisper = shelf.entry("asr-en").card
+    files = model_files(load_profile(write_profile(folder, demo.DATA, TINY_WHISPER)))
+    whisper = files.of("asr-en").card
     with Hub() as hub:
-        hub.serve(whisper.repo, shelf.model("asr-en").folder, revision=whisper.revision)
+        hub.serve(whisper.repo, files.model("asr-en").folder, revision=whisper.revision)
         profile = serve_release(hub, demo.DATA, folder, TINY_WHISPER)
         # The hub's speaker and tagger are not to be had everywhere, so the test models stand in.
         pack = with_options(PACK, profile).replace("models pull", f"models pull --models {SHARED / 'models'}")
@@ -120,7 +119,7 @@ def summary_of(run):
 def test_the_recipe_scores_and_verifies_all_eight_tasks(island):
     summary = summary_of(island.folder / "results/outputs")
     assert len(summary["tasks"]) == 8 and summary["statuses"]["unscored"] == 0
-    from_the_hub = Panel(load_profile(island.folder / "profile.toml"))
+    from_the_hub = local_judges(load_profile(island.folder / "profile.toml"))
     assert summary["setup"]["judges"]["asr-zh"] == from_the_hub.identity("asr-zh")
     assert island.printed.count("Verified") == 2
     assert len(list((island.folder / "kit").rglob("model.safetensors"))) == 1
@@ -163,7 +162,7 @@ def test_remeasuring_catches_a_transcript_forged_in_every_file(island, copy):
         if line.kind == "reading" and line.question["audio"] == failed.output_hash:
             line.answer.clear()
             line.answer.update(text=line.question["expected"], words=[])
-    samples = [score_entry(entry, EvidenceIndex(lines).find).result for entry in recorded_entries(run)]
+    samples = [score_item(entry, EvidenceIndex(lines).find).result for entry in recorded_items(run)]
     assert not failed.joint and samples[run.samples.index(failed)].joint
     summary = summarise(samples, run.dataset, run.summary.setup, run.summary.not_attempted)
     write_run(Run(copy / "forged", summary, samples, run.dataset, run.info), map(msgspec.json.encode, lines))

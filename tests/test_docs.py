@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from sebench import demo, folders
-from sebench.catalog.cards import BUNDLED
+from sebench.models.cards import BUNDLED
 from tests.hub_server import Hub, serve_release
 from tests.llm_server import LanguageModelServer
 from tests.llm_support import write_official_cache

@@ -32,8 +32,8 @@ def audit(
     lang: options.Lang = None,
 ) -> None:
     """Check the judges by listening: draw a blind page, then read the saved answers back."""
+    from sebench.benchmarks.selection import Selection
     from sebench.cli import console
-    from sebench.dataset.selection import Selection
     from sebench.report import saving
     from sebench.run.folder import load_run, pretty_json
 

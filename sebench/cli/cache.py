@@ -10,7 +10,7 @@ from sebench.cli import options
 from sebench.phrases import counted
 
 if TYPE_CHECKING:
-    from sebench.measures.judgment import Judgment
+    from sebench.judges.llm.judgment import Judgment
 
 app = typer.Typer(help="List, carry and clear stored judgments and measurements.", no_args_is_help=True)
 
@@ -24,7 +24,7 @@ def info() -> None:
     from collections import Counter
 
     from sebench.cli.console import TerminalProgress, out
-    from sebench.store.judgments import JudgmentStore
+    from sebench.judges.llm.store import JudgmentStore
     from sebench.store.measurements import MeasurementStore
 
     progress = TerminalProgress()
@@ -47,8 +47,8 @@ def export(
     """Write the stored judgments to a file, for --replay or `cache import`."""
     from sebench.cli.console import TerminalProgress, out
     from sebench.errors import RunError, SebenchError
-    from sebench.store.judgment_files import would_lose_lines, write_judgments
-    from sebench.store.judgments import JudgmentStore
+    from sebench.judges.llm.judgment_files import would_lose_lines, write_judgments
+    from sebench.judges.llm.store import JudgmentStore
 
     store = JudgmentStore(TerminalProgress())
     judgments = [judgment for judgment in store.all() if not judge or judgment.judge.goes_by(judge)]
@@ -80,13 +80,13 @@ def import_(
     offline: options.Offline = False,
 ) -> None:
     """Add judgments to the store. One that conflicts with a stored one is reported, and left out."""
-    from sebench.catalog.profiles import load_profile
-    from sebench.catalog.release import open_benchmark
+    from sebench.benchmarks.selection import Selection
+    from sebench.benchmarks.speecheditbench.release import open_benchmark
     from sebench.cli.console import TerminalProgress
-    from sebench.dataset.selection import Selection
     from sebench.errors import RunError
+    from sebench.judges.llm.judgment_files import is_url, read_judgments, shown
+    from sebench.models.profiles import load_profile
     from sebench.run import official_cache
-    from sebench.store.judgment_files import is_url, read_judgments, shown
 
     progress = TerminalProgress()
     if files := [] if is_url(source) else official_cache.cache_files(Path(source).expanduser()):
@@ -111,7 +111,7 @@ def clear(
     import sys
 
     from sebench.cli.console import TerminalProgress, out
-    from sebench.store.judgments import JudgmentStore
+    from sebench.judges.llm.store import JudgmentStore
     from sebench.store.measurements import MeasurementStore
 
     progress = TerminalProgress()
@@ -133,7 +133,7 @@ def clear(
 
 def _store(judgments: list["Judgment"]) -> None:
     from sebench.cli.console import TerminalProgress, out
-    from sebench.store.judgments import JudgmentStore
+    from sebench.judges.llm.store import JudgmentStore
 
     progress = TerminalProgress()
     pairs = list(zip(judgments, JudgmentStore(progress).add(judgments), strict=True))

@@ -16,7 +16,7 @@ from sebench.phrases import visible
 from sebench.progress import Advance, Progress, Unit
 
 if TYPE_CHECKING:
-    from sebench.run.consultation import Plan
+    from sebench.judges.llm.cost import Plan
 
 # Users' text must never be read as markup or emoji codes.
 out = Console(markup=False, emoji=False, highlight=False)

@@ -26,14 +26,14 @@ def pull(
     diagnostics: Diagnostics = False,
 ) -> None:
     """Download the files that the selection needs, and any that are corrupt. A download that was cut off resumes."""
-    from sebench.catalog import release, upkeep
-    from sebench.catalog.profiles import load_profile
+    from sebench.benchmarks.selection import Selection
+    from sebench.benchmarks.speecheditbench import copies, release
     from sebench.cli.console import TerminalProgress, out
-    from sebench.dataset.selection import Selection
+    from sebench.models.profiles import load_profile
 
     chosen, selection = load_profile(profile), Selection.parse(lang, task, without, limit, samples)
     root = to.absolute() if to else release.release_folder(chosen.dataset)
-    benchmark, files = upkeep.pull(root, selection, chosen, diagnostics, TerminalProgress())
+    benchmark, files = copies.pull(root, selection, chosen, diagnostics, TerminalProgress())
     out.print(f"{len(benchmark.samples):,} samples and {files:,} audio files are in {root}", soft_wrap=True)
 
 
@@ -50,14 +50,14 @@ def check(
     offline: options.Offline = False,
 ) -> None:
     """Check the selection's rows against the release's hashes, and its audio against the hub's. Changes nothing."""
-    from sebench.catalog import upkeep
-    from sebench.catalog.profiles import load_profile
+    from sebench.benchmarks.selection import Selection
+    from sebench.benchmarks.speecheditbench import copies
     from sebench.cli.console import TerminalProgress, out
-    from sebench.dataset.selection import Selection
     from sebench.errors import RunError
+    from sebench.models.profiles import load_profile
 
     chosen, selection = load_profile(profile), Selection.parse(lang, task, without, limit, samples)
-    found = upkeep.check(data, selection, chosen, diagnostics, offline, TerminalProgress())
+    found = copies.check(data, selection, chosen, diagnostics, offline, TerminalProgress())
     for problem in found.problems[:MAX_PROBLEMS_SHOWN]:
         out.print(problem, soft_wrap=True)
     if found.problems:

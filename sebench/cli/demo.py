@@ -1,19 +1,18 @@
 """`sebench demo`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from sebench.cli import options
+from sebench.cli.options import shared
+from sebench.options import LOCAL_JUDGES
 
 
+@shared(*LOCAL_JUDGES)
 def demo(
     out: Annotated[Path, Option(help="Where demo-good and demo-poor are written.")] = Path("results"),
-    profile: options.ProfileName = "laptop",
-    models: options.Models = None,
-    offline: options.Offline = False,
-    jobs: options.Jobs = None,
+    **options: Any,
 ) -> None:
     """Score two example systems on a bundled miniature benchmark."""
     import shlex
@@ -34,11 +33,8 @@ def demo(
             replay=JUDGMENTS,
             name=name,
             out=out / name,
-            profile=profile,
-            models=models,
-            offline=offline,
-            jobs=jobs,
             progress=TerminalProgress(),
+            **options,
         )
         stdout.print("", run_table(run), crop=False)
         outcome.check_run(run, strict=False)

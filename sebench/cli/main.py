@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from sebench.cli import audit, cache, compare, data, demo, inputs, models, report, score, show, verify
+from sebench.cli import audit, cache, compare, data, demo, models, report, score, show, verify
 from sebench.cli.overview import Overview
 from sebench.errors import SebenchError
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, and with them API keys
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (score.score, demo.demo, inputs.inputs, score.baseline):
+for command in (score.score, demo.demo, score.inputs, score.baseline):
     app.command(rich_help_panel="Score")(command)
 for reader in (report.report, show.show, compare.compare):
     app.command(rich_help_panel="Read a run")(reader)
@@ -57,6 +57,8 @@ def main() -> None:
         _leave(str(error), error.exit_code)
     except OSError as error:
         _leave(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.", 1)
+    except MemoryError:
+        _leave("Out of memory. Close other programs or lower --jobs; the same command resumes.", 1)
     except SystemExit as stop:
         if stop.code == _INTERRUPTED:
             _leave("Stopped. What was measured and judged is stored, so the same command resumes.", _INTERRUPTED)

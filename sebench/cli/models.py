@@ -1,11 +1,14 @@
 """`sebench models`: fetch, list and check the judges' files."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from sebench.cli import options
+
+if TYPE_CHECKING:
+    from sebench.run.answers import Answers
 
 app = typer.Typer(help="Fetch, list and check the judges' models.", no_args_is_help=True)
 
@@ -25,19 +28,19 @@ def pull(
     offline: options.Offline = False,
 ) -> None:
     """Download the models. A download that was cut off resumes."""
-    from sebench.catalog.profiles import choose_roles, load_profile
-    from sebench.catalog.shelf import Shelf
     from sebench.cli.console import TerminalProgress, out
     from sebench.errors import RunError
+    from sebench.models.locations import ModelFiles
+    from sebench.models.profiles import choose_roles, load_profile
 
-    shelf = Shelf(load_profile(profile), models, offline, TerminalProgress())
+    files = ModelFiles(load_profile(profile), models, offline, TerminalProgress())
     failures: dict[str, str] = {}  # by weights, so that two roles on one model give one message
     for role in choose_roles(roles, diagnostics):
-        entry = shelf.entry(role)
+        entry = files.of(role)
         if not entry.card.repo or entry.digest in failures:
             continue
         try:
-            folder = shelf.carry(role, to) if to else shelf.model(role).folder
+            folder = files.carry(role, to) if to else files.model(role).folder
             out.print(f"{role}: {entry.name} in {folder}", soft_wrap=True)
         except RunError as error:
             failures[entry.digest] = f"{role}: {error}"
@@ -46,45 +49,49 @@ def pull(
 
 
 @app.command("list")
-def list_(profile: options.ProfileName = "laptop", models: options.Models = None) -> None:
+@options.shared("profile", "models")
+def list_(**given: Any) -> None:
     """Show each role's judge, and whether its files are here. Downloads nothing."""
     from rich.table import Table
 
-    from sebench.catalog.profiles import ROLES, load_profile
-    from sebench.cli.console import TerminalProgress, out
-    from sebench.judges.panel import Panel
+    from sebench.cli.console import out
+    from sebench.judges.table import ROLES
 
-    panel = Panel(load_profile(profile), models, offline=True, progress=TerminalProgress())
-    table = Table(box=None, pad_edge=False)
+    answers, table = _answers(given), Table(box=None, pad_edge=False)
     for heading in ("Role", "Judge", "Files", "Licence"):
         table.add_column(heading, overflow="fold")
     for role in ROLES:
-        entry = panel.shelf.entry(role)
-        table.add_row(role, panel.identity(role), panel.shelf.whereabouts(role), entry.licence)
+        table.add_row(
+            role, answers.local.identity(role), answers.files.whereabouts(role), answers.files.of(role).licence
+        )
     out.print(table)
 
 
 @app.command()
-def check(
-    roles: Roles = None,
-    profile: options.ProfileName = "laptop",
-    models: options.Models = None,
-    diagnostics: Diagnostics = False,
-    offline: options.Offline = False,
-) -> None:
+@options.shared("profile", "models", "offline")
+def check(roles: Roles = None, diagnostics: Diagnostics = False, **given: Any) -> None:
     """Hash every file anew, load each judge, and run it on bundled clips with known answers."""
-    from sebench.catalog.profiles import choose_roles, load_profile
-    from sebench.cli.console import TerminalProgress, out
+    from sebench.cli.console import out
     from sebench.errors import RunError
-    from sebench.judges.panel import Panel
-    from sebench.run.checkup import Checkup
+    from sebench.models.profiles import choose_roles
+    from sebench.run.self_check import DemoExamples
 
-    panel = Panel(load_profile(profile), models, offline, TerminalProgress(), rehash=True)
-    checkup, failed = Checkup(panel), []
+    answers = _answers(given, rehash=True)
+    examples, failed = DemoExamples(answers), []
     for role in choose_roles(roles, diagnostics):
-        passed, finding = checkup.examine(role)
-        out.print(f"{'ok' if passed else 'FAILED':6}  {role:8}  {panel.identity(role)}  {finding}", soft_wrap=True)
+        passed, finding = examples.check(role)
+        identity = answers.local.identity(role)
+        out.print(f"{'ok' if passed else 'FAILED':6}  {role:8}  {identity}  {finding}", soft_wrap=True)
         if not passed:
             failed.append(role)
     if failed:
         raise RunError(f"These judges failed the check: {', '.join(failed)}.")
+
+
+def _answers(given: dict[str, Any], rehash: bool = False) -> "Answers":
+    from sebench.cli.console import TerminalProgress
+    from sebench.options import Options
+    from sebench.run.answers import Answers
+    from sebench.store.measurements import MemoryStore
+
+    return Answers(Options(**given, progress=TerminalProgress()), MemoryStore(), rehash)

@@ -1,9 +1,13 @@
-"""Options that several commands share."""
+"""Options that several commands share, each declared once."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from typer import Option
+
+from sebench.options import Options, Rules
 
 _SELECTION, _JUDGES = "Selection", "Judges"
 
@@ -29,7 +33,7 @@ Data = Annotated[
     Option("--data", help="The dataset's folder. Default: the v1.1 release, downloaded.", rich_help_panel=_SELECTION),
 ]
 ProfileName = Annotated[
-    str, Option("--profile", metavar="laptop|paper|FILE", help="Which judges measure.", rich_help_panel=_JUDGES)
+    str | None, Option("--profile", metavar="laptop|paper|FILE", help="Which judges measure.", rich_help_panel=_JUDGES)
 ]
 Models = Annotated[
     Path | None,
@@ -59,3 +63,52 @@ Replay = Annotated[
     str | None,
     Option("--replay", metavar="FILE|URL", help="Use these stored judgments.", rich_help_panel=_LANGUAGE_MODEL),
 ]
+
+RESULTS = "Results"
+
+Out = Annotated[Path | None, Option(help="The run folder. Default: results/<name>.", rich_help_panel=RESULTS)]
+Name = Annotated[str | None, Option("--name", "--model-name", help="The system's name.", rich_help_panel=RESULTS)]
+LeadingRules = Annotated[Rules, Option(help="Which verdicts lead.", rich_help_panel=RESULTS)]
+Diagnostics = Annotated[bool, Option("--diagnostics", help="Also UTMOS, STOI and PESQ.", rich_help_panel=RESULTS)]
+
+_BY_NAME = {
+    "lang": Lang,
+    "task": Tasks,
+    "without": Without,
+    "limit": Limit,
+    "samples": SamplesFile,
+    "data": Data,
+    "profile": ProfileName,
+    "models": Models,
+    "offline": Offline,
+    "jobs": Jobs,
+    "judge": Judge,
+    "judge_url": JudgeUrl,
+    "judge_jobs": JudgeJobs,
+    "live": Live,
+    "replay": Replay,
+    "out": Out,
+    "name": Name,
+    "rules": LeadingRules,
+    "diagnostics": Diagnostics,
+}
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def shared(*names: str) -> Callable[[Command], Command]:
+    """Give a command these fields of `Options`, which reach it as `**options`. typer reads them from its signature."""
+
+    def extend(command: Command) -> Command:
+        *own, _ = inspect.signature(command).parameters.values()
+        added = [
+            inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, default=getattr(Options, name), annotation=_BY_NAME[name]
+            )
+            for name in names
+        ]
+        command.__dict__["__signature__"] = inspect.Signature([*own, *added])
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
+        return command
+
+    return extend

@@ -28,6 +28,8 @@ def print_run(run: Run, as_json: bool = False) -> None:
 
 
 def check_run(run: Run, strict: bool) -> None:
+    if run.info.crashed:
+        raise RunError(f"A judge crashed ({', '.join(run.info.crashed)}), so samples are unscored. The notes say more.")
     readable = [sample for sample in run.samples if sample.output_hash]
     if not any(sample.target is not None or sample.preservation is not None for sample in readable):
         raise RunError("No readable output got a verdict.")

@@ -1,95 +1,66 @@
-"""`sebench score` and `sebench baseline`."""
+"""`sebench score`, `sebench baseline` and `sebench inputs`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from sebench.cli import options
+from sebench.cli.options import RESULTS, shared
+from sebench.options import SCORING, SELECTION
 
-_RESULTS = "Results"
-
-Out = Annotated[Path | None, Option(help="The run folder. Default: results/<name>.", rich_help_panel=_RESULTS)]
-Name = Annotated[str | None, Option("--name", "--model-name", help="The system's name.", rich_help_panel=_RESULTS)]
-Rules = Annotated[Literal["corrected", "official"], Option(help="Which verdicts lead.", rich_help_panel=_RESULTS)]
-Diagnostics = Annotated[
-    bool, Option("--diagnostics", help="Also voice similarity, UTMOS, STOI and PESQ.", rich_help_panel=_RESULTS)
-]
-Json = Annotated[bool, Option("--json", help="Print summary.json, not the table.", rich_help_panel=_RESULTS)]
+Json = Annotated[bool, Option("--json", help="Print summary.json, not the table.", rich_help_panel=RESULTS)]
 Strict = Annotated[
-    bool, Option("--strict", help="Exit 1 on a missing, unreadable or unscored sample.", rich_help_panel=_RESULTS)
+    bool, Option("--strict", help="Exit 1 on a missing, unreadable or unscored sample.", rich_help_panel=RESULTS)
 ]
 DryRun = Annotated[
     bool, Option("--dry-run", help="Check the files, and say what would be fetched, measured and spent.")
 ]
 
 
+@shared(*SCORING)
 def score(
     outputs: Annotated[Path | None, Argument(help="A folder of edited audio, named by sample id.")] = None,
     output_root: Annotated[
         Path | None, Option("--output-root", "--output-dir", help="OUTPUTS, as the official evaluator spells it.")
     ] = None,
-    lang: options.Lang = None,
-    task: options.Tasks = None,
-    without: options.Without = None,
-    limit: options.Limit = None,
-    samples: options.SamplesFile = None,
-    data: options.Data = None,
-    profile: options.ProfileName = "laptop",
-    models: options.Models = None,
-    judge: options.Judge = None,
-    judge_url: options.JudgeUrl = None,
-    judge_jobs: options.JudgeJobs = None,
-    live: options.Live = False,
-    replay: options.Replay = None,
-    out: Out = None,
-    name: Name = None,
-    rules: Rules = "corrected",
-    diagnostics: Diagnostics = False,
     as_json: Json = False,
     strict: Strict = False,
     dry_run: DryRun = False,
-    offline: options.Offline = False,
-    jobs: options.Jobs = None,
+    **options: Any,
 ) -> None:
     """Score one system's edited audio, print the table and write a run folder."""
-    given = dict(locals())
-    del given["outputs"], given["output_root"]
     if (outputs is None) == (output_root is None):
         raise typer.BadParameter("name one folder of outputs, as in `sebench score outputs/`.", param_hint="OUTPUTS")
-    _run(outputs or output_root, **given)
+    _run(outputs or output_root, as_json, strict, dry_run, options)
 
 
+@shared(*SCORING)
 def baseline(
-    lang: options.Lang = None,
-    task: options.Tasks = None,
-    without: options.Without = None,
-    limit: options.Limit = None,
-    samples: options.SamplesFile = None,
-    data: options.Data = None,
-    profile: options.ProfileName = "laptop",
-    models: options.Models = None,
-    judge: options.Judge = None,
-    judge_url: options.JudgeUrl = None,
-    judge_jobs: options.JudgeJobs = None,
-    live: options.Live = False,
-    replay: options.Replay = None,
-    out: Out = None,
-    name: Name = None,
-    rules: Rules = "corrected",
-    diagnostics: Diagnostics = False,
     as_json: Json = False,
     strict: Strict = False,
     dry_run: DryRun = False,
-    offline: options.Offline = False,
-    jobs: options.Jobs = None,
+    **options: Any,
 ) -> None:
     """Score the unedited sources: what doing nothing earns, and the ceiling on preservation."""
-    _run(None, **locals())
+    _run(None, as_json, strict, dry_run, options)
 
 
-def _run(outputs: Path | None, *, as_json: bool, strict: bool, dry_run: bool, **given: Any) -> None:
+@shared(*SELECTION, "profile", "offline")
+def inputs(
+    outputs: Annotated[Path, Option(help="The folder that the `output` paths point into.")] = Path("outputs"),
+    **options: Any,
+) -> None:
+    """Print, as JSON lines, what a system may see and where each output belongs."""
+    from sebench import api
+    from sebench.cli.console import TerminalProgress
+    from sebench.files import jsonl
+
+    sys.stdout.write(jsonl(api.inputs(outputs, **options, progress=TerminalProgress())).decode())
+
+
+def _run(outputs: Path | None, as_json: bool, strict: bool, dry_run: bool, given: dict[str, Any]) -> None:
     from sebench import api
     from sebench.cli import outcome
     from sebench.cli.console import TerminalProgress, consent_prompt

@@ -1,12 +1,13 @@
 """`sebench verify`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
 
-from sebench.cli import options
+from sebench.cli.options import shared
+from sebench.options import LANGUAGE_MODEL, LOCAL_JUDGES
 
 if TYPE_CHECKING:
     from sebench.verify.verification import Verification
@@ -14,31 +15,24 @@ if TYPE_CHECKING:
 _PROBLEMS_SHOWN = 30
 
 
+@shared("data", *LOCAL_JUDGES, *LANGUAGE_MODEL)
 def verify(
     run: Annotated[Path, Argument(help="The run folder.")],
     outputs: Annotated[Path, Argument(help="The audio that it scored.")],
     remeasure: Annotated[str, Option(metavar="N|all", help="Rerun the local judges on this many samples.")] = "0",
     rejudge: Annotated[int, Option(metavar="N", min=0, help="Ask the language model again about N samples.")] = 0,
     seed: Annotated[int | None, Option(help="Draws those samples. Default: a fresh one, which is printed.")] = None,
-    data: options.Data = None,
-    profile: Annotated[str | None, Option(metavar="laptop|paper|FILE", help="The run's profile.")] = None,
-    models: options.Models = None,
-    judge: options.Judge = None,
-    judge_url: options.JudgeUrl = None,
-    live: options.Live = False,
-    offline: options.Offline = False,
-    jobs: options.Jobs = None,
+    **options: Any,
 ) -> None:
     """Recompute a run from its evidence and the audio, with no model, key or network."""
-    given = dict(locals())
-
     from sebench import api
     from sebench.cli.console import TerminalProgress, consent_prompt
 
     if remeasure != "all" and not remeasure.isdecimal():
         raise typer.BadParameter("give a number of samples, or all.", param_hint="--remeasure")
-    given["remeasure"] = remeasure if remeasure == "all" else int(remeasure)
-    verification = api.verify_run(**given, confirm=consent_prompt(), progress=TerminalProgress())
+    count: int | Literal["all"] = "all" if remeasure == "all" else int(remeasure)
+    options |= {"confirm": consent_prompt(), "progress": TerminalProgress()}
+    verification = api.verify_run(run, outputs, remeasure=count, rejudge=rejudge, seed=seed, **options)
     _print(verification)
     raise typer.Exit(0 if verification.passed else 1)
 
@@ -47,8 +41,8 @@ def _print(verification: "Verification") -> None:
     from rich import box
     from rich.table import Table
 
+    from sebench.benchmarks.samples import short_name
     from sebench.cli.console import out
-    from sebench.dataset.selection import short_name
     from sebench.phrases import counted, visible
 
     table = Table("Task", "Rows", box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))

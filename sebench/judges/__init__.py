@@ -1,1 +1,1 @@
-"""Audio in, measurement out. Judges know nothing of tasks."""
+"""Audio in, measurement out. Judges know nothing of rules."""

@@ -1,15 +1,16 @@
 """Speaker embeddings from an ONNX model that takes Kaldi filterbanks, such as CAM++ or WeSpeaker's."""
 
 import math
+from typing import Annotated, Literal
 
 import kaldi_native_fbank as knf
 import numpy as np
+from msgspec import Meta
 
 from sebench.audio import RATE, Samples
-from sebench.catalog.model import Model
-from sebench.judges.interface import open_checked
-from sebench.judges.judge import Lab
-from sebench.measures.voice import CompareVoices, EmbedVoice, Likeness, Voiceprint
+from sebench.judges.judge import Context, Examples, Finding, Judge, Model, Settings
+from sebench.judges.runtime import open_checked
+from sebench.questions.voice import CompareVoices, Embedding, EmbedVoice, Similarity
 
 MEL_BINS = 80
 MIN_SECONDS = 0.25  # below this the models' pooling has next to nothing to average
@@ -20,7 +21,19 @@ KEPT_SILENCE_BLOCKS = 25  # half a second on each side of any sound
 PEAK = 0.5  # Kaldi floors each energy, so without a set level a faint clip would lose its quiet bands
 
 
-class SpeakerJudge:
+class SpeakerSettings(Settings, frozen=True):
+    window: Literal["povey", "hamming", "hanning"]
+    scale: Literal[1, 32768]
+    dimensions: Annotated[int, Meta(gt=0)]
+    threshold: Annotated[float, Meta(gt=0, lt=1)]
+
+
+class SpeakerJudge(Judge):
+    kind = "speaker"
+    roles = ("speaker",)
+    files = ("model.onnx",)
+    settings = SpeakerSettings
+
     def __init__(self, model: Model) -> None:
         self._settings = settings = model.settings
         probe = np.random.default_rng(0).standard_normal((1, 25, MEL_BINS), np.float32)
@@ -33,20 +46,20 @@ class SpeakerJudge:
         self._options.frame_opts.window_type = settings["window"]
         self._options.mel_opts.num_bins = MEL_BINS
 
-    def measure(self, question: EmbedVoice | CompareVoices, lab: Lab) -> Voiceprint | Likeness:
+    def measure(self, question: EmbedVoice | CompareVoices, context: Context) -> Embedding | Similarity:
         if isinstance(question, EmbedVoice):
-            return self._embed(lab.clip(question.audio).at_16k)
-        one, other = (lab.ask(EmbedVoice(audio)).vector for audio in (question.audio, question.other))
+            return self._embed(context.clip(question.audio).at_16k)
+        one, other = (context.ask(EmbedVoice(audio)).vector for audio in (question.audio, question.other))
         cosine = round(math.fsum(a * b for a, b in zip(one, other, strict=True)), 4) if one and other else None
-        return Likeness(cosine, self._settings["threshold"])
+        return Similarity(cosine, self._settings["threshold"])
 
-    def _embed(self, samples: Samples) -> Voiceprint:
+    def _embed(self, samples: Samples) -> Embedding:
         if len(samples) < MIN_SECONDS * RATE or not np.ptp(samples):
-            return Voiceprint(())
+            return Embedding(())
         kept = _without_long_silence(samples / np.abs(samples).max()) * np.float32(PEAK * self._settings["scale"])
         pieces = np.array_split(kept, math.ceil(len(kept) / (MAX_PIECE_SECONDS * RATE)))
         vector = _unit(np.sum([_unit(self._run(self._features(piece)[None])) for piece in pieces], axis=0, dtype=float))
-        return Voiceprint(tuple(vector.round(6).tolist()) if vector.any() else ())
+        return Embedding(tuple(vector.round(6).tolist()) if vector.any() else ())
 
     def _features(self, samples: Samples) -> Samples:
         fbank = knf.OnlineFbank(self._options)
@@ -54,6 +67,9 @@ class SpeakerJudge:
         fbank.input_finished()
         frames = np.stack([fbank.get_frame(index) for index in range(fbank.num_frames_ready)])
         return np.asarray(frames - frames.mean(axis=0))
+
+    def self_check(self, role: str, examples: Examples, /) -> Finding:
+        return examples.tells_edit_from_source("en_af_heart_to_am_puck")
 
 
 def _without_long_silence(samples: Samples) -> Samples:

@@ -7,16 +7,17 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from sebench.dataset.rows import parse_row
-from sebench.dataset.samples import Task
-from sebench.dataset.selection import Selection
+from sebench.benchmarks.samples import Task
+from sebench.benchmarks.selection import Selection
+from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import SebenchError
-from sebench.measures.question import AudioId
+from sebench.options import Rules
+from sebench.questions.question import AudioId
 from sebench.report.answers import Answers, fingerprint, token
 from sebench.report.causes import verdicts
 from sebench.report.listening import Query, queries
-from sebench.run.records import Rules, Run
-from sebench.run.statistics import DECIMALS, rate
+from sebench.run.records import Run
+from sebench.stats import DECIMALS, rate
 
 Heard = Literal["target", "preservation"]
 HEARD: tuple[Heard, ...] = ("target", "preservation")

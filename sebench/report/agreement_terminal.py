@@ -3,7 +3,7 @@
 from rich.console import Group as Stack
 from rich.console import RenderableType
 
-from sebench.dataset.selection import short_name
+from sebench.benchmarks.samples import short_name
 from sebench.phrases import counted, listed
 from sebench.report.agreement import Agreement, Audit, Heard
 from sebench.report.causes import RULES_LABELS

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from sebench.dataset.rows import parse_row
+from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import SebenchError
 from sebench.files import digest
 from sebench.report.listening import UNSURE, queries

@@ -7,9 +7,9 @@ import random
 from collections import defaultdict
 from itertools import zip_longest
 
-from sebench.dataset.rows import parse_row
-from sebench.dataset.samples import TASKS, Task
-from sebench.dataset.selection import Selection, short_name
+from sebench.benchmarks.samples import TASKS, Task, short_name
+from sebench.benchmarks.selection import Selection
+from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import SebenchError
 from sebench.files import digest
 from sebench.progress import Progress
@@ -18,7 +18,7 @@ from sebench.report.listening import queries
 from sebench.report.page.clips import FOR_LISTENERS, Recording, encode_all, recordings
 from sebench.report.page.document import document
 from sebench.run.records import Run
-from sebench.run.statistics import Scored
+from sebench.stats import Scored
 
 
 def draw(run: Run, size: int, seed: int = 0, selection: Selection | None = None) -> list[Scored]:

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from sebench.dataset.samples import TASKS, Task
+from sebench.benchmarks.samples import TASKS, Task
+from sebench.options import Rules
 from sebench.report.causes import Cause, cause, checked_rules, other_rules, rules_differ
 from sebench.report.fields import field_names, field_value
 from sebench.report.notes import run_notes
-from sebench.run.records import Rate, Rates, Rules, Run
-from sebench.run.statistics import Scored, outcomes, rate, rates
+from sebench.run.records import Rate, Rates, Run
+from sebench.stats import Scored, outcomes, rate, rates
 
 ABSENT = "(none)"
 _FIRST_VALUES = {"two_way": 0, "three_way": 1}

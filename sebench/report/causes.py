@@ -3,7 +3,8 @@
 from typing import Literal, get_args
 
 from sebench.errors import SebenchError
-from sebench.run.records import OFFICIAL_LABEL, Rules, SampleResult, Verdicts
+from sebench.options import Rules
+from sebench.run.records import OFFICIAL_LABEL, OfficialResult, SampleResult
 
 Cause = Literal["edit", "words", "both", "missing", "unreadable", "unscored", "dropped"]
 CAUSES: tuple[Cause, ...] = get_args(Cause)
@@ -29,7 +30,7 @@ def other_rules(rules: Rules) -> Rules:
     return "official" if rules == "corrected" else "corrected"
 
 
-def verdicts(sample: SampleResult, rules: Rules) -> Verdicts | SampleResult:
+def verdicts(sample: SampleResult, rules: Rules) -> OfficialResult | SampleResult:
     """An object with `target`, `preservation` and `joint`."""
     return sample.official if rules == "official" else sample
 

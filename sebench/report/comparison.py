@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from sebench.dataset.samples import TASKS, Task
+from sebench.benchmarks.samples import TASKS, Task
 from sebench.errors import SebenchError
-from sebench.measures.question import AudioId
+from sebench.options import Rules
 from sebench.phrases import counted
+from sebench.questions.question import AudioId
 from sebench.report.causes import checked_rules, verdicts
 from sebench.report.matching import check_setups, shared_keys, unjudged_keys
 from sebench.report.paired import Difference, Pair, difference, holm
 from sebench.report.published import Standing, standings
 from sebench.report.wording import task_list
-from sebench.run.records import VERDICT_NAMES, Rules, Run, SampleResult, VerdictName
+from sebench.run.records import VERDICT_NAMES, Run, SampleResult, VerdictName
 
 if TYPE_CHECKING:
     import polars as pl

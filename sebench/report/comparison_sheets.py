@@ -1,6 +1,6 @@
 """A comparison as tables of text."""
 
-from sebench.dataset.selection import short_name
+from sebench.benchmarks.samples import short_name
 from sebench.phrases import counted, listed
 from sebench.report.causes import RULES_LABELS
 from sebench.report.comparison import Comparison, Contrast

@@ -4,7 +4,7 @@ from rich.console import Group as Stack
 from rich.console import RenderableType
 from rich.text import Text
 
-from sebench.dataset.selection import short_name
+from sebench.benchmarks.samples import short_name
 from sebench.phrases import counted, visible
 from sebench.report.causes import reason
 from sebench.report.comparison import Comparison, Flip

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sebench.measures.measure import Measure
+from sebench.options import Rules
+from sebench.questions.question import Measure
 from sebench.report.causes import RULES_LABELS, Cause, cause, other_rules, reason, rules_differ, verdicts
 from sebench.report.fields import anchors
-from sebench.run.records import DatasetEntry, Rules, SampleResult
+from sebench.run.records import DatasetRow, SampleResult
 from sebench.text.align import Piece, diff
 
 RATIONALE = "judge_rationale"
@@ -58,7 +59,7 @@ class Explanation:
         return [check for check in self.checks if check.needs and check.measure.rules in ("both", self.rules)]
 
 
-def explain(sample: SampleResult, entry: DatasetEntry, rules: Rules = "corrected") -> Explanation:
+def explain(sample: SampleResult, entry: DatasetRow, rules: Rules = "corrected") -> Explanation:
     edited = (
         anchor["transcript_target"]
         for anchor in anchors(entry.row)

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from sebench.errors import SebenchError
-from sebench.run.records import DatasetEntry, Run, SampleResult
+from sebench.run.records import DatasetRow, Run, SampleResult
 
 ALIASES = {
     "lang": "language",
@@ -18,7 +18,7 @@ ALIASES = {
 MAX_LISTED_VALUES = 50  # a field with more values than this names rows, and is not worth suggesting
 
 
-def field_value(sample: SampleResult, entry: DatasetEntry, name: str) -> str | None:
+def field_value(sample: SampleResult, entry: DatasetRow, name: str) -> str | None:
     """None where the row has no such field. Components that each have it are joined by `+`."""
     if name in ("language", "status", "heard", "reason"):
         return getattr(sample, name) or None

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 import msgspec
 import polars as pl
 
+from sebench.options import Rules
 from sebench.report.breakdown import breakdown
 from sebench.report.causes import cause
 from sebench.report.explanation import checks
 from sebench.report.fields import anchors, field_value
 from sebench.report.flat import Record, breakdown_records, difference_records
-from sebench.run.records import VERDICT_NAMES, DatasetEntry, Rules, Run, SampleResult
+from sebench.run.records import VERDICT_NAMES, DatasetRow, Run, SampleResult
 
 if TYPE_CHECKING:
     from sebench.report.comparison import Comparison
@@ -44,7 +45,7 @@ def _frame(records: list[Record]) -> pl.DataFrame:
     return pl.DataFrame({name: [record.get(name) for record in records] for name in names}, strict=False)
 
 
-def _sample_record(sample: SampleResult, entry: DatasetEntry) -> Record:
+def _sample_record(sample: SampleResult, entry: DatasetRow) -> Record:
     record: Record = {
         name: getattr(sample, name) for name in ("sample_id", "task", "language", "status", *VERDICT_NAMES)
     }

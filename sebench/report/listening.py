@@ -2,19 +2,25 @@
 
 from dataclasses import dataclass
 
-from sebench.dataset.samples import (
-    AcousticAnchor,
-    Anchor,
-    ContentAnchor,
-    EmotionAnchor,
-    ParalinguisticAnchor,
-    ProsodyAnchor,
-    Sample,
-    SpeakerAnchor,
-    StyleAnchor,
+from sebench.benchmarks.edits import (
+    BackgroundEdit,
+    ContentEdit,
+    Edit,
+    EmotionEdit,
+    EnhancementEdit,
+    EventEdit,
+    PitchEdit,
+    RoomEdit,
+    SpeakerEdit,
+    SpeedEdit,
+    StressEdit,
+    StyleEdit,
 )
-from sebench.measures.emotions import LABELS
+from sebench.benchmarks.samples import Sample
+from sebench.questions.ratings import EMOTIONS
+from sebench.text.align import Piece, diff
 from sebench.text.annotation import blank_markup
+from sebench.text.tokens import language_of
 
 WORDS = "words"  # the id of the query about preservation
 UNSURE = "unsure"
@@ -55,50 +61,55 @@ def queries(sample: Sample) -> list[Query]:
     aside = " Leave aside the change asked about above." if sample.content else ""
     text = f"Does the output say this text, with at most one word in ten wrong, missing or added?{aside}"
     words = Query(WORDS, text, quote=" ".join(blank_markup(sample.expected_text).split()))
-    return [*(_about(anchor, f"edit{number}") for number, anchor in enumerate(sample.anchors, 1)), words]
+    return [*(_about(edit, f"edit{number}") for number, edit in enumerate(sample.edits, 1)), words]
 
 
-def _about(anchor: Anchor, name: str) -> Query:
-    match anchor:
-        case ContentAnchor():
-            return Query(name, _content(anchor), compare_with=("source",))
-        case SpeakerAnchor():
+def _about(edit: Edit, name: str) -> Query:
+    match edit:
+        case SpeakerEdit():
             return Query(
                 name, "Is the output in the same person's voice as the reference?", compare_with=("reference",)
             )
-        case EmotionAnchor():
+        case EmotionEdit():
             text = "Which emotion is strongest in the output's voice? Go by the voice, not the words."
-            return Query(name, text, anchor.target_emotion, LABELS[anchor.emotion_taxonomy])
-        case StyleAnchor():
-            return Query(name, f"Is the output's manner of speaking clearly {_STYLES[anchor.target_style]}?")
-        case ParalinguisticAnchor():
-            text = f"Is there a noticeable {anchor.event} in the output? A faint one does not count."
-            return Query(name, text, "yes" if anchor.operation == "add" else "no")
-        case ProsodyAnchor():
-            return Query(name, _prosody(anchor), compare_with=("source",))
-        case AcousticAnchor():
-            return Query(name, _acoustic(anchor), compare_with=("source",))
+            return Query(name, text, edit.emotion, EMOTIONS[edit.taxonomy])
+        case StyleEdit():
+            return Query(name, f"Is the output's manner of speaking clearly {_STYLES[edit.style]}?")
+        case EventEdit():
+            text = f"Is there a noticeable {edit.event} in the output? A faint one does not count."
+            return Query(name, text, "yes" if edit.operation == "add" else "no")
+    return Query(name, _against_source(edit), compare_with=("source",))
 
 
-def _content(anchor: ContentAnchor) -> str:
-    if anchor.edit_type == "replace":
-        return f"Does the output say “{anchor.edit_target}” in place of the source's “{anchor.edit_original}”?"
-    if anchor.edit_type == "insert":
-        return f"Does the output add “{anchor.edit_target}” at the place where the text below has it?"
-    return f"Is the source's “{anchor.edit_original}” gone from its place in the output's sentence?"
+def _against_source(edit: Edit) -> str:
+    match edit:
+        case ContentEdit():
+            change = diff(edit.transcript_original, edit.transcript_target, language_of(edit.transcript_target))
+            return (
+                " ".join(_about_words(piece) for piece in change if piece.kind != "equal") or "Is the text below said?"
+            )
+        case SpeedEdit():
+            return f"Is the output spoken {edit.direction} than the source? Silence at either end does not count."
+        case PitchEdit():
+            return f"Is the output's pitch {edit.direction} than the source's?"
+        case StressEdit():
+            return f"Does the output stress “{'” and “'.join(edit.words)}” more than the source does?"
+        case EnhancementEdit():
+            return "Is the output cleaner than the source, with less noise or reverberation? Quieter does not count."
+        case RoomEdit():
+            return (
+                f"Compared with the source, does the output add {_SURROUNDINGS.get(edit.room or '', 'reverberation')}?"
+            )
+        case BackgroundEdit():
+            return f"Compared with the source, does the output add {_SURROUNDINGS[edit.background]}?"
+    raise AssertionError(f"no question for {edit}")
 
 
-def _prosody(anchor: ProsodyAnchor) -> str:
-    if anchor.prosody_type == "speed":
-        return f"Is the output spoken {anchor.direction} than the source? Silence at either end does not count."
-    if anchor.prosody_type == "pitch":
-        return f"Is the output's pitch {anchor.direction} than the source's?"
-    return f"Does the output stress “{'” and “'.join(anchor.stress_words)}” more than the source does?"
-
-
-def _acoustic(anchor: AcousticAnchor) -> str:
-    if anchor.subtask == "enhancement":
-        return "Is the output cleaner than the source, with less noise or reverberation? Merely quieter does not count."
-    return (
-        f"Compared with the source, does the output add {_SURROUNDINGS.get(anchor.env_subtype or '', 'reverberation')}?"
-    )
+def _about_words(piece: Piece) -> str:
+    """From the two transcripts, as the rule is: a row need not name the words that change."""
+    old, new = (text.strip(".,;:!?。，、 ") for text in (piece.expected, piece.heard))
+    if old and new:
+        return f"Does the output say “{new}” in place of the source's “{old}”?"
+    if new:
+        return f"Does the output add “{new}” at the place where the text below has it?"
+    return f"Is the source's “{old}” gone from its place in the output's sentence?"

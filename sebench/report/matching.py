@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from sebench.dataset.selection import short_name
+from sebench.benchmarks.samples import short_name
 from sebench.errors import SebenchError
+from sebench.options import Rules
 from sebench.phrases import counted, visible
 from sebench.report.causes import verdicts
-from sebench.run.records import DatasetEntry, Rules, Run
+from sebench.run.records import DatasetRow, Run
 
 
 def check_setups(runs: Sequence[Run], names: Sequence[str]) -> None:
@@ -65,7 +66,7 @@ def unjudged_keys(run: Run, rules: Rules) -> set[str]:
     }
 
 
-def _same(one: DatasetEntry, other: DatasetEntry | None) -> bool:
+def _same(one: DatasetRow, other: DatasetRow | None) -> bool:
     """The clean recording is left aside, since only diagnostics read it."""
     if other is None:
         return False

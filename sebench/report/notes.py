@@ -1,6 +1,6 @@
 """What a reader must know to take a run's figures rightly."""
 
-from sebench.dataset.selection import short_name
+from sebench.benchmarks.samples import short_name
 from sebench.phrases import counted, listed
 from sebench.run.records import Run, SampleResult
 

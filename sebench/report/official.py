@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sebench.dataset.samples import Task
+from sebench.benchmarks.samples import Task
 from sebench.errors import SebenchError
 from sebench.report.exports import json_text
 from sebench.report.official_rows import detail_row

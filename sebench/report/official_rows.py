@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from sebench.dataset.samples import Task
-from sebench.measures.measure import Measure
-from sebench.run.records import ComponentResult, DatasetEntry, SampleFiles, SampleResult
+from sebench.benchmarks.samples import Task
+from sebench.questions.question import Measure
+from sebench.run.records import ComponentResult, DatasetRow, SampleFiles, SampleResult
 from sebench.text.official import normalise
 
 Row = dict[str, Any]
@@ -41,7 +41,7 @@ _MEASURED = {  # by kind of edit; null where a run has no such figure, so that a
 }
 
 
-def detail_row(sample: SampleResult, entry: DatasetEntry, files: SampleFiles | None) -> Row:
+def detail_row(sample: SampleResult, entry: DatasetRow, files: SampleFiles | None) -> Row:
     fields, official = (entry.row.get("anchor") or {}) | entry.row, sample.official
     row = {"sample_id": sample.sample_id, "source_dataset": fields.get("source_dataset"), "language": sample.language}
     row |= {name: fields.get(name) for name in _ROW_FIELDS[sample.task]} | dict.fromkeys(_DIAGNOSTICS)

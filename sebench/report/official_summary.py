@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sebench.dataset.samples import Task
+from sebench.benchmarks.samples import Task
 from sebench.report.official_rows import Row
 from sebench.run.records import Rate
-from sebench.run.statistics import Scored, rates
+from sebench.stats import Scored, rates
 
 _BREAKDOWNS: dict[Task, tuple[str, ...]] = {
     "content_editing": ("edit_type", "dataset", "language"),

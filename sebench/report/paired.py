@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sebench.measures.question import AudioId
-from sebench.run.statistics import Z_95, design_effect
+from sebench.questions.question import AudioId
+from sebench.stats import Z_95, design_effect
 
 SEED = 0
 DRAWS = 50_000

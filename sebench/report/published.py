@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 
-from sebench.dataset.samples import TASKS, Task
+from sebench.benchmarks.samples import TASKS, Task
 from sebench.report.fields import field_value
 from sebench.report.wording import task_list
 from sebench.run.records import OFFICIAL_LABEL, Rates, Run
-from sebench.run.statistics import rates
+from sebench.stats import rates
 
 PUBLISHED_LABEL = "published, scored by other judges"
 RELEASE_ROWS: dict[Task, int] = dict(zip(TASKS, (600, 200, 1400, 600, 600, 400, 500, 400), strict=True))

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.console import Group as Stack
 from rich.text import Text
 
-from sebench.dataset.selection import short_name
+from sebench.benchmarks.samples import short_name
 from sebench.phrases import visible
 from sebench.report.causes import CAUSE_LABELS, other_rules, verdicts
 from sebench.report.explanation import Check, Explanation
@@ -56,7 +56,7 @@ def _heading(one: Explanation) -> list[Text]:
 def _fields(one: Explanation, in_full: bool) -> list[Field]:
     fields = [("Instruction", Text(visible(one.instruction))), *_words(one, in_full)]
     if in_full:
-        fields.append(("Verdicts", _verdicts(one)))
+        fields.append(("OfficialResult", _verdicts(one)))
     fields.append(("Why", Text(visible(one.reason))))
     fields += [("Judge", Text(visible(rationale), "italic")) for rationale in one.rationales]
     checks = [

@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from rapidfuzz.fuzz import ratio
 from rapidfuzz.process import extractOne
 
-from sebench.dataset.selection import Names, Selection, short_name
+from sebench.benchmarks.samples import short_name
+from sebench.benchmarks.selection import Selection
 from sebench.errors import SebenchError
+from sebench.options import Names, Rules
 from sebench.phrases import counted, visible
 from sebench.report.causes import CAUSE_LABELS, CAUSES, RULES_LABELS, cause, rules_differ, verdicts
 from sebench.report.explanation import Check, checks
-from sebench.run.records import Rules, Run, SampleResult
-from sebench.run.statistics import Scored
+from sebench.run.records import Run, SampleResult
+from sebench.stats import Scored
 
 NEAR = 0.25  # of the threshold; one step of a judge's scale counts as this much
 ZERO_SCALE = 0.1  # stands in for a threshold of zero, of which no share can be taken

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sebench.dataset.selection import short_name
+from sebench.benchmarks.samples import short_name
 from sebench.phrases import counted
 from sebench.report.breakdown import Breakdown, Group
 from sebench.report.causes import RULES_LABELS, other_rules

@@ -7,6 +7,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.console import Group as Stack
 from rich.text import Text
 
+from sebench.options import Rules
 from sebench.phrases import visible
 from sebench.report.breakdown import Breakdown, Group, breakdown
 from sebench.report.causes import RULES_LABELS, other_rules
@@ -25,7 +26,7 @@ from sebench.report.sheets import (
     split_note,
 )
 from sebench.report.wording import interval_text, labelled_signatures, percent, rate_text
-from sebench.run.records import Rate, Rules, Run
+from sebench.run.records import Rate, Run
 
 WIDE = 104  # from here on there is room for bars and whole words
 BAR_CELLS = 20

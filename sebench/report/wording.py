@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from sebench.dataset.selection import short_name
+from sebench.benchmarks.samples import short_name
 from sebench.phrases import listed
 from sebench.run.records import Rate
 

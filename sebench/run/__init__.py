@@ -1,1 +1,1 @@
-"""Scheduling, results, statistics and the signature."""
+"""Answer each sample's questions, and keep the results as a run."""

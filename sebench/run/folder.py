@@ -1,19 +1,19 @@
 """Read and write a run folder."""
 
-import os
 import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from filelock import FileLock
 
 from sebench.errors import RunError, SebenchError
-from sebench.files import jsonl, read_jsonl
-from sebench.measures.question import Evidence
-from sebench.run.records import FORMAT, DatasetEntry, Run, RunInfo, SampleResult, Summary
+from sebench.files import PathLike, jsonl, read_jsonl
+from sebench.questions.question import Evidence
+from sebench.run import paths
+from sebench.run.records import FORMAT, DatasetRow, Run, RunInfo, SampleResult, Summary
 
 T = TypeVar("T")
 
@@ -23,6 +23,7 @@ RUN_FILES = (*RESULT_FILES, "run.json")
 # A run is written into _DRAFT, which becomes _INCOMING in one rename. From then on readers see the new run,
 # wherever each of its files is, so a crash at any moment leaves either the old run or the new one.
 _DRAFT, _INCOMING, _LOCK = ".draft", ".incoming", ".lock"
+_EARLIER = "earlier"
 
 
 class _Stamp(msgspec.Struct):
@@ -30,18 +31,28 @@ class _Stamp(msgspec.Struct):
     signature: str
 
 
-def load_run(folder: str | os.PathLike[str]) -> Run:
+def load_run(folder: PathLike) -> Run:
     folder = Path(folder)
     if not _file(folder, "summary.json").is_file():
         raise SebenchError(f"{folder} is not a run folder: it has no summary.json. `sebench score` writes one.")
     if (found := _read_json(folder, "summary.json", _Stamp).format) > FORMAT:
         raise SebenchError(f"{folder} is in format {found}, and this sebench reads up to {FORMAT}. Upgrade sebench.")
     samples = read_jsonl(_file(folder, "samples.jsonl"), SampleResult)
-    dataset = read_jsonl(_file(folder, "dataset.jsonl"), DatasetEntry)
+    dataset = read_jsonl(_file(folder, "dataset.jsonl"), DatasetRow)
     if len(samples) != len(dataset):
         raise SebenchError(f"{folder} is damaged: it has {len(samples)} results for {len(dataset)} dataset rows.")
     summary, info = _read_json(folder, "summary.json", Summary), _read_json(folder, "run.json", RunInfo)
-    return Run(folder, summary, samples, dataset, info)
+    written_in = folder.absolute().parent.parent if folder.absolute().parent.name == _EARLIER else folder
+    return Run(folder, summary, samples, dataset, paths.located(info, written_in))
+
+
+def as_run(run: Run | PathLike) -> Run:
+    return run if isinstance(run, Run) else load_run(run)
+
+
+def as_written(folder: Path, name: str) -> Any:
+    """A file's JSON with every key, known or not."""
+    return read_jsonl(_file(folder, name), object) if name.endswith(".jsonl") else _read_json(folder, name, object)
 
 
 def load_evidence(folder: Path) -> list[Evidence]:
@@ -62,15 +73,18 @@ def check_destination(folder: Path) -> None:
         raise SebenchError(f"{folder} exists and is not a run, so it was left alone. Choose another --out.") from None
 
 
-def write_run(run: Run, evidence: Iterable[bytes] = ()) -> Path | None:
-    """Write `run.folder`. An earlier run there with other results is kept, and its new place returned."""
+def write_run(run: Run, evidence: Iterable[bytes] = (), private: Iterable[Path] = ()) -> Path | None:
+    """Write `run.folder`. An earlier run there with other results is kept, and its new place returned.
+
+    `private` holds folders that the notes may name, and the files must not.
+    """
     folder = run.folder
     contents = {
         "samples.jsonl": jsonl(run.samples),
         "summary.json": pretty_json(run.summary),
         "evidence.jsonl": b"".join(line + b"\n" for line in sorted(evidence)),
         "dataset.jsonl": jsonl(run.dataset),
-        "run.json": pretty_json(run.info),
+        "run.json": pretty_json(paths.portable(run.info, folder, private)),
     }
     check_destination(folder)
     try:
@@ -125,7 +139,7 @@ def _keep_earlier(folder: Path, contents: dict[str, bytes]) -> Path | None:
     earlier = {name: path.read_bytes() for name in RUN_FILES if (path := folder / name).is_file()}
     if not earlier or all(earlier.get(name) == contents[name] for name in RESULT_FILES):
         return None
-    numbers = [int(path.name) for path in folder.glob("earlier/*") if re.fullmatch(r"[0-9]+", path.name)]
-    destination = folder / "earlier" / str(max(numbers, default=0) + 1)
+    numbers = [int(path.name) for path in folder.glob(f"{_EARLIER}/*") if re.fullmatch(r"[0-9]+", path.name)]
+    destination = folder / _EARLIER / str(max(numbers, default=0) + 1)
     _publish(earlier, folder / _DRAFT, destination)
     return destination

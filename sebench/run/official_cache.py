@@ -9,18 +9,22 @@ from typing import Any
 import msgspec
 
 from sebench import audio
-from sebench.dataset.benchmark import Benchmark
-from sebench.dataset.outputs import find_outputs
-from sebench.dataset.samples import TASKS, EmotionAnchor, Sample, StyleAnchor
+from sebench.benchmarks.benchmark import Benchmark
+from sebench.benchmarks.edits import (
+    EmotionEdit,
+    StyleEdit,
+)
+from sebench.benchmarks.outputs import find_outputs
+from sebench.benchmarks.samples import TASKS, Sample
 from sebench.errors import SebenchError, UnreadableAudioError
 from sebench.files import numbered_lines
-from sebench.measures import replies
-from sebench.measures.judgment import UNREPORTED_VERSION, JudgeName, Judgment, name_part
-from sebench.measures.opinions import OpinionQuestion
-from sebench.measures.question import AudioId
+from sebench.judges.llm import replies
+from sebench.judges.llm.judge_notes import OFFICIAL_PROMPTS
+from sebench.judges.llm.judgment import UNREPORTED_VERSION, JudgeName, Judgment, name_part
 from sebench.progress import Progress
-from sebench.run.judge_notes import OFFICIAL_PROMPTS
-from sebench.tasks import emotion, paralinguistic, style
+from sebench.questions.question import AudioId
+from sebench.questions.ratings import RatingQuestion
+from sebench.rules import emotion, paralinguistic, style
 
 KINDS = {
     "eval_emotion_accuracy": "emotion",
@@ -139,7 +143,7 @@ def _sample(line: _Line, by_name: dict[str, list[Sample]]) -> Sample:
     fitting = [
         sample
         for sample in by_name.get(line.path.stem.casefold(), ())
-        if any(anchor.kind == kind for anchor in sample.anchors) and (not tasks or sample.task in tasks)
+        if any(edit.task == kind for edit in sample.edits) and (not tasks or sample.task in tasks)
     ]
     if len(fitting) != 1:
         raise ValueError(f"{'several samples have' if fitting else 'no sample has'} that name and needs that judge")
@@ -182,10 +186,10 @@ def _is_newer(path: Path, line: _Line) -> bool:
     return path.stat().st_mtime - CLOCK_SLACK_SECONDS > line.time.timestamp()
 
 
-def _question(kind: str, sample: Sample, output: AudioId) -> OpinionQuestion:
-    anchor = next(anchor for anchor in sample.anchors if anchor.kind == kind)
-    if isinstance(anchor, EmotionAnchor):
-        return emotion.question(sample, anchor, output)
-    if isinstance(anchor, StyleAnchor):
-        return style.question(sample, anchor, output)
+def _question(kind: str, sample: Sample, output: AudioId) -> RatingQuestion:
+    edit = next(edit for edit in sample.edits if edit.task == kind)
+    if isinstance(edit, EmotionEdit):
+        return emotion.question(sample, edit, output)
+    if isinstance(edit, StyleEdit):
+        return style.question(sample, edit, output)
     return paralinguistic.question(sample, output)

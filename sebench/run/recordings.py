@@ -8,8 +8,8 @@ import msgspec
 from sebench import audio
 from sebench.errors import RunError, UnreadableAudioError
 from sebench.files import file_marks
-from sebench.measures.question import AudioId
 from sebench.progress import Progress
+from sebench.questions.question import AudioId
 from sebench.run import environment
 from sebench.run.workers import map_in_threads
 from sebench.store.measurements import Store

@@ -6,20 +6,19 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from sebench.dataset.samples import Task
-from sebench.measures.measure import Measure
-from sebench.measures.question import AudioId, Language
+from sebench.benchmarks.samples import Task
+from sebench.options import Rules
+from sebench.questions.question import AudioId, Language, Measure
 
 FORMAT = 1
 OFFICIAL_LABEL = "official rules, substitute judges"
 
-Rules = Literal["corrected", "official"]
 Status = Literal["scored", "unscored", "missing", "unreadable"]
 VerdictName = Literal["target", "preservation", "joint"]
 VERDICT_NAMES: tuple[VerdictName, ...] = ("target", "preservation", "joint")
 
 
-class Verdicts(Struct, frozen=True):
+class OfficialResult(Struct, frozen=True):
     target: bool | None
     preservation: bool | None
     joint: bool | None
@@ -44,7 +43,7 @@ class SampleResult(Struct, frozen=True, omit_defaults=True):
     target: bool | None
     preservation: bool | None
     joint: bool | None
-    official: Verdicts
+    official: OfficialResult
     output_hash: AudioId | None
     heard: str | None
     reason: str
@@ -58,7 +57,7 @@ class SampleResult(Struct, frozen=True, omit_defaults=True):
         return f"{self.task}/{self.sample_id}"
 
 
-class DatasetEntry(Struct, frozen=True, omit_defaults=True):
+class DatasetRow(Struct, frozen=True, omit_defaults=True):
     """One line of `dataset.jsonl`, in the order of `samples.jsonl`."""
 
     row: dict[str, Any]
@@ -119,7 +118,7 @@ class SampleFiles(Struct, frozen=True, omit_defaults=True):
     reference: str | None = None
 
 
-class RunInfo(Struct, frozen=True):
+class RunInfo(Struct, frozen=True, omit_defaults=True):
     """`run.json`: all that may vary between runs with the same results."""
 
     name: str
@@ -138,6 +137,7 @@ class RunInfo(Struct, frozen=True):
     notes: list[str]  # what is missing or unscored, and what mends it
     files: dict[str, SampleFiles]  # by "<task>/<sample_id>"
     recordings: dict[str, tuple[str, float]] = {}  # path: its `file_marks` and seconds, to spare a page the decoding
+    crashed: list[str] = []  # roles whose judge met a fault of its own
 
 
 @dataclass(frozen=True)
@@ -145,5 +145,5 @@ class Run:
     folder: Path
     summary: Summary
     samples: list[SampleResult]
-    dataset: list[DatasetEntry]
+    dataset: list[DatasetRow]
     info: RunInfo

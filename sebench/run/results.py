@@ -3,25 +3,28 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import msgspec
 
-from sebench.dataset.samples import Sample
+from sebench.benchmarks.samples import COMPOSITIONAL, Sample
 from sebench.errors import JudgeUnavailableError
-from sebench.measures.question import Ask, AudioId, Evidence, Question
-from sebench.run.lab import LANGUAGE_MODEL, Inquiry
-from sebench.run.records import VERDICT_NAMES, ComponentResult, DatasetEntry, SampleResult, Status, Verdicts
-from sebench.tasks import diagnostics, preservation, verdicts
-from sebench.tasks.case import Case
+from sebench.questions.question import A, Ask, AudioId, Evidence, Question
+from sebench.questions.ratings import LLM_ROLE
+from sebench.rules import diagnostics, preservation, verdicts
+from sebench.rules.case import Case
+from sebench.rules.verdicts import SampleVerdicts, merge_measures
+from sebench.run.records import VERDICT_NAMES, ComponentResult, DatasetRow, OfficialResult, SampleResult, Status
+
+Find = Callable[[Question[Any]], Evidence]
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    """A sample and the identities of its audio."""
+class Item:
+    """One thing to score: a sample, and the identities of its audio."""
 
     sample: Sample
-    dataset: DatasetEntry
+    dataset: DatasetRow
     output: AudioId | None
     problem: str = ""  # why an output that is there cannot be scored, as a clause
 
@@ -37,7 +40,7 @@ class Entry:
         return [*verdicts.needs(case), *(diagnostics.needs(case) if with_diagnostics else ())]
 
     def judgments(self) -> list[Question[Any]]:
-        return [question for question in self.needs() if question.role == LANGUAGE_MODEL]
+        return [question for question in self.needs() if question.role == LLM_ROLE]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,76 +48,80 @@ class Scored:
     result: SampleResult
     evidence: list[bytes]  # lines of evidence.jsonl
     judges: dict[str, str]  # those behind the verdicts, by role
+    all_judges: dict[str, str]  # those behind the diagnostics too
 
 
-def score_entry(entry: Entry, find: Callable[[Question[Any]], Evidence], with_diagnostics: bool = False) -> Scored:
-    if entry.output is None:
-        return Scored(_without_audio(entry), [], {})
-    inquiry = Inquiry(find)
-    case = entry.case(inquiry.ask)
-    result = _with_audio(case)
-    judges = {question.role: evidence.judge for question, evidence in inquiry.evidence.items()}
-    if with_diagnostics:
-        for name, measure in diagnostics.measures(case).items():
-            result.measures[name] = msgspec.structs.replace(measure, rules="diagnostic")
-    return Scored(result, [msgspec.json.encode(line, order="sorted") for line in inquiry.evidence.values()], judges)
-
-
-def _with_audio(case: Case) -> SampleResult:
-    sample, ours, theirs = case.sample, verdicts.corrected(case), verdicts.official(case)
-    components = tuple(
-        ComponentResult(anchor.kind, a.passed, b.passed, a.reason, b.reason, verdicts.merge_measures(a, b))
-        for anchor, a, b in zip(sample.anchors, ours.edits, theirs.edits, strict=True)
-    )
-    compositional = sample.task == "compositional_editing"
-    words = verdicts.merge_measures(ours.preservation, theirs.preservation)
-    heard = None
+def score_item(item: Item, find: Find, with_diagnostics: bool = False) -> Scored:
+    if item.output is None:
+        ours, theirs = verdicts.without_audio(item.sample, item.problem)
+        return Scored(_result(item, "unreadable" if item.problem else "missing", ours, theirs), [], {}, {})
+    log = _EvidenceLog(find)
+    case = item.case(log.ask)
+    ours, theirs, heard = verdicts.corrected(case), verdicts.official(case), None
     with suppress(JudgeUnavailableError):
         heard = preservation.heard(case)
-    return SampleResult(
-        sample.sample_id,
-        sample.task,
-        sample.language,
-        "unscored" if ours.target.open or ours.preservation.open else "scored",
-        ours.target.passed,
-        ours.preservation.passed,
-        ours.joint.passed,
-        Verdicts(theirs.target.passed, theirs.preservation.passed, theirs.joint.passed),
-        case.output,
-        heard,
-        ours.joint.reason,
-        theirs.joint.reason,
-        words if compositional else components[0].measures | words,
-        tuple(name for name in VERDICT_NAMES if getattr(theirs, name).open),
-        components if compositional else (),
+    result = _result(item, "unscored" if ours.unscored else "scored", ours, theirs, heard)
+    judges = log.judges()
+    if with_diagnostics:
+        result.measures.update(diagnostics.measures(case))
+    lines = [msgspec.json.encode(line, order="sorted") for line in log.evidence.values()]
+    return Scored(result, lines, judges, log.judges())
+
+
+def _result(
+    item: Item, status: Status, ours: SampleVerdicts, theirs: SampleVerdicts, heard: str | None = None
+) -> SampleResult:
+    sample = item.sample
+    components = tuple(
+        ComponentResult(edit.task, a.passed, b.passed, a.reason, b.reason, merge_measures(a, b))
+        for edit, a, b in zip(sample.edits, ours.edits, theirs.edits, strict=True)
     )
-
-
-def _without_audio(entry: Entry) -> SampleResult:
-    sample = entry.sample
-    status: Status = "unreadable" if entry.problem else "missing"
-    reason = f"The output {entry.problem or 'is missing'}."
-    official = verdicts.official_without_audio(sample, entry.problem)
-    anchors = sample.anchors if sample.task == "compositional_editing" else ()
+    compositional = sample.task == COMPOSITIONAL
+    measures = merge_measures(ours.preservation, theirs.preservation)
+    for check in ours.checks.values():
+        measures |= check.measures
     return SampleResult(
         sample.sample_id,
         sample.task,
         sample.language,
         status,
-        target=False,
-        preservation=False,
-        joint=False,
-        official=Verdicts(official.target.passed, official.preservation.passed, official.joint.passed),
-        output_hash=None,
-        heard=None,
-        reason=reason,
-        official_reason=official.joint.reason,
-        measures={},
-        components=tuple(
-            ComponentResult(anchor.kind, False, official.target.passed, reason, official.target.reason, {})
-            for anchor in anchors
-        ),
+        ours.target.passed,
+        ours.preservation.passed,
+        ours.joint.passed,
+        OfficialResult(theirs.target.passed, theirs.preservation.passed, theirs.joint.passed),
+        item.output,
+        heard,
+        ours.joint.reason,
+        theirs.joint.reason,
+        measures if compositional else components[0].measures | measures,
+        tuple(name for name in VERDICT_NAMES if getattr(theirs, name).unscored),
+        components if compositional else (),
     )
+
+
+class _EvidenceLog:
+    """One sample's questions, and the evidence that answered them."""
+
+    def __init__(self, find: Find) -> None:
+        self._find = find
+        self._answers: dict[Question[Any], msgspec.Struct | None] = {}
+        self.evidence: dict[Question[Any], Evidence] = {}
+
+    def ask(self, question: Question[A]) -> A:
+        if question not in self._answers:
+            try:
+                self.evidence[question] = self._find(question)
+                self._answers[question] = question.read(self.evidence[question])
+            except JudgeUnavailableError:
+                self._answers[question] = None
+        if (answer := self._answers[question]) is None:
+            # The cause differs between machines, so it goes into the run's notes and not into its results.
+            judge = "language-model" if question.role == LLM_ROLE else question.role
+            raise JudgeUnavailableError(f"No verdict, for want of the {judge} judge.")
+        return cast(A, answer)
+
+    def judges(self) -> dict[str, str]:
+        return {question.role: line.judge for question, line in self.evidence.items()}
 
 
 def _no_answers(question: Question[Any]) -> NoReturn:

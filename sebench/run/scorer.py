@@ -1,6 +1,5 @@
 """Judge one edit held in memory, with the models kept loaded."""
 
-import os
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -10,18 +9,14 @@ from typing import Any
 import numpy.typing as npt
 
 from sebench import audio
-from sebench.catalog.profiles import load_profile
-from sebench.dataset.rows import parse_row
-from sebench.dataset.samples import Sample
+from sebench.benchmarks.samples import Sample, task_id
+from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import SebenchError, UnreadableAudioError
 from sebench.files import PathLike
-from sebench.judges.panel import Panel
-from sebench.progress import Progress
-from sebench.run.consultation import Consultation, JudgeOptions
-from sebench.run.engine import by_role
-from sebench.run.lab import Measurer
-from sebench.run.records import DatasetEntry, SampleResult
-from sebench.run.results import Entry, score_entry
+from sebench.options import LANGUAGE_MODEL, LOCAL_JUDGES, Options
+from sebench.run.answers import Answers
+from sebench.run.records import DatasetRow, SampleResult
+from sebench.run.results import Item, score_item
 from sebench.store.measurements import MemoryStore
 
 Audio = PathLike | tuple[npt.ArrayLike, int]
@@ -30,27 +25,15 @@ Audio = PathLike | tuple[npt.ArrayLike, int]
 class Scorer:
     """For a training loop or a reward. Measurements stay in memory, and threads may share one scorer."""
 
-    def __init__(
-        self,
-        *,
-        profile: PathLike = "laptop",
-        models: PathLike | None = None,
-        offline: bool = False,
-        judge: str | None = None,
-        judge_url: str | None = None,
-        live: bool = False,
-        replay: PathLike | None = None,
-    ) -> None:
-        chosen, progress = load_profile(os.fspath(profile)), Progress()
-        self._measurer = Measurer(Panel(chosen, Path(models) if models else None, offline, progress), MemoryStore())
-        options = JudgeOptions(judge, judge_url, live, os.fspath(replay) if replay else None)
-        self._consultation = Consultation(options, chosen, offline, progress)
+    def __init__(self, **options: Any) -> None:
+        self._answers = Answers(Options.parse(options, *LOCAL_JUDGES, *LANGUAGE_MODEL, "replay"), MemoryStore())
+        self._language_model = self._answers.language_model
         self._planning = Lock()
 
     @property
     def notes(self) -> list[str]:
         """Why verdicts were left open, and what mends it."""
-        return [*self._measurer.failures.values(), *self._consultation.notes()]
+        return [*self._answers.failures.values(), *self._language_model.notes()]
 
     def judge(
         self, row: Mapping[str, Any], *, source: Audio, output: Audio, reference: Audio | None = None
@@ -64,25 +47,26 @@ class Scorer:
             raise SebenchError("A speaker edit needs `reference`, a clip of the voice to convert to.")
         before = _required("source", source)
         voice = _required("reference", reference) if reference is not None else None
-        dataset = DatasetEntry(sample.row, before.id, voice.id if voice else None)
+        dataset = DatasetRow(sample.row, before.id, voice.id if voice else None)
         try:
             after = _clip(output)
         except UnreadableAudioError as problem:
-            return score_entry(Entry(sample, dataset, None, str(problem)), self._consultation.evidence).result
+            return score_item(Item(sample, dataset, None, str(problem)), self._answers.find).result
         clips = {clip.id: clip for clip in (before, voice, after) if clip}
-        entry = Entry(sample, dataset, after.id)
-        if asked := entry.judgments():
+        item = Item(sample, dataset, after.id)
+        if asked := item.judgments():
             with self._planning:
-                self._consultation.start(self._consultation.plan(asked, {after.id: after.seconds}), clips.__getitem__)
-        local = partial(self._measurer.answer, load_clip=clips.__getitem__)
-        return score_entry(entry, by_role(local, self._consultation.evidence)).result
+                self._language_model.start(
+                    self._language_model.plan(asked, {after.id: after.seconds}), clips.__getitem__
+                )
+        return score_item(item, partial(self._answers.find, load_clip=clips.__getitem__)).result
 
 
 def _sample(row: Mapping[str, Any]) -> Sample:
     """Fill in the fields that only say where files are."""
     kind = row["anchor"].get("type") if isinstance(row.get("anchor"), dict) else "compositional"
     paths = {"reference_audio_path": "reference"}
-    full = {"sample_id": "edit", "task": f"{kind}_editing", "audio_path": "source", **paths, **row}
+    full = {"sample_id": "edit", "task": task_id(kind), "audio_path": "source", **paths, **row}
     if "components" in row:
         full["components"] = [paths | component for component in row["components"]]
     try:

@@ -1,123 +1,159 @@
 """Score a folder of outputs into a run folder."""
 
+import os
+import re
 import time
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
-from sebench.catalog import release
-from sebench.catalog.profiles import load_profile
-from sebench.dataset.benchmark import Benchmark
-from sebench.dataset.outputs import Outputs, find_outputs
-from sebench.dataset.selection import Selection
-from sebench.errors import RunError
-from sebench.judges.panel import Panel
-from sebench.progress import Progress
+from sebench.benchmarks.benchmark import Benchmark
+from sebench.benchmarks.outputs import Outputs, find_outputs
+from sebench.benchmarks.selection import Selection
+from sebench.benchmarks.speecheditbench import release
+from sebench.errors import JudgeUnavailableError, RunError
+from sebench.options import Options
+from sebench.phrases import encodable
+from sebench.questions.question import Evidence, Question
+from sebench.questions.ratings import LLM_ROLE
+from sebench.rules.verdicts import RULES_REVISION
 from sebench.run import environment
-from sebench.run.consultation import Consultation, JudgeOptions
-from sebench.run.engine import Engine, no_judgment_yet
+from sebench.run.answers import Answers, LoadClip, NotStoredError
 from sebench.run.folder import check_destination, write_run
-from sebench.run.lab import Measurer
+from sebench.run.items import inspect_outputs, read_items, split_attempted
 from sebench.run.recordings import Recordings
-from sebench.run.records import Rules, Run, RunInfo, Setup
-from sebench.run.results import Entry, Scored
+from sebench.run.records import Run, RunInfo, SampleFiles, Setup
+from sebench.run.results import Item, Scored, score_item
 from sebench.run.summary import rows_hash, summarise
-from sebench.run.survey import Survey, row_paths, split_attempted, survey
+from sebench.run.workers import map_in_threads
 from sebench.store.measurements import MeasurementStore
-from sebench.tasks.verdicts import RULES_REVISION
 
+FindWithClips = Callable[[Question[Any], LoadClip | None], Evidence]
 
-@dataclass(frozen=True)
-class Request:
-    outputs: Path | None  # None scores the sources themselves
-    name: str
-    out: Path
-    selection: Selection = field(default_factory=Selection)
-    data: Path | None = None
-    profile: str = "laptop"
-    models: Path | None = None
-    rules: Rules = "corrected"
-    judge: JudgeOptions = field(default_factory=JudgeOptions)
-    offline: bool = False
-    jobs: int | None = None
-    diagnostics: bool = False
+_LONG_SECONDS = 20
 
 
 class Scoring:
     """Creating one reads the rows and finds the outputs; it fetches no audio and loads no model."""
 
-    def __init__(self, request: Request, progress: Progress) -> None:
+    def __init__(self, outputs: Path | None, options: Options) -> None:
+        """With no `outputs`, the sources themselves are scored."""
         self._started, self._clock = datetime.now(UTC), time.monotonic()
-        self.request, self._progress = request, progress
-        check_destination(request.out)
-        self.jobs = request.jobs or environment.usable_cores()
-        self.profile = load_profile(request.profile)
-        self.panel = Panel(self.profile, request.models, request.offline, progress)
-        self.consultation = Consultation(request.judge, self.profile, request.offline, progress)
-        selected = release.open_benchmark(request.data, request.selection, self.profile, request.offline, progress)
-        self.outputs = _outputs(request.outputs, selected)
+        self.options, self.selection = options, Selection.from_options(options)
+        self._name = encodable(options.name or (Path(os.path.abspath(outputs)).name if outputs else "baseline"))  # noqa: PTH100
+        self._out = options.out or Path("results", re.sub(r"[/\\:]", "_", self._name).strip(". ") or "run")
+        check_destination(self._out)
+        self.answers = answers = Answers(options, MeasurementStore(options.progress))
+        self.language_model = answers.language_model
+        selected = release.open_benchmark(
+            options.data, self.selection, answers.profile, options.offline, options.progress
+        )
+        self.outputs = _outputs(outputs, selected)
         attempted, self._not_attempted = split_attempted(selected.samples, self.outputs)
         self.benchmark = replace(selected, samples=attempted)
-        self.dataset_paths = [path for row in attempted for path in row_paths(row, request.diagnostics) if path]
-        store = MeasurementStore(progress)
-        self.recordings = Recordings(store, self.jobs, progress)
-        self.measurer = Measurer(self.panel, store)
+        self.dataset_paths = [path for row in attempted for path in row.audio_paths(options.diagnostics) if path]
+        self.recordings = Recordings(answers.store, answers.jobs, options.progress)
 
     def run(self) -> Run:
-        request = self.request
-        release.fetch_audio(self.benchmark, self.dataset_paths, self.profile, request.offline, self._progress)
-        surveyed = survey(self.benchmark, self.outputs, self.recordings, request.diagnostics)
-        scored = self._score(surveyed.entries)
-        run = self._assemble(surveyed, scored)
-        if earlier := write_run(run, {line for one in scored for line in one.evidence}):
-            self._progress.note(f"The run that was in {request.out} had other results, and is now in {earlier}.")
+        options = self.options
+        release.fetch_audio(self.benchmark, self.dataset_paths, self.answers.profile, options.offline, options.progress)
+        notes = inspect_outputs(self.benchmark.samples, self.outputs, self.recordings)
+        items, files = read_items(self.benchmark, self.outputs, self.recordings, options.diagnostics)
+        scored = self._score(items)
+        run = self._assemble(items, scored, files, notes)
+        if earlier := write_run(run, {line for one in scored for line in one.evidence}, self._private_folders()):
+            options.progress.note(f"The run that was in {self._out} had other results, and is now in {earlier}.")
         return run
 
-    def _score(self, entries: list[Entry]) -> list[Scored]:
-        engine = Engine(self.measurer, self.recordings, self.jobs, self._progress, self.request.diagnostics)
-        asked = [(question, entry.sample.key) for entry in entries for question in entry.judgments()]
-        plan = self.consultation.plan([question for question, _ in asked], self.recordings.seconds, asked)
+    def _score(self, items: list[Item]) -> list[Scored]:
+        """The language model is asked while the local judges work."""
+        score = partial(score_items, items, self.answers, self.recordings, self.options.diagnostics)
+        asked = [(question, item.sample.key) for item in items for question in item.judgments()]
+        plan = self.language_model.plan([question for question, _ in asked], self.recordings.seconds, asked)
         try:
-            self.consultation.start(plan, self.recordings.load)
-            if plan.calls and (self.request.judge.live or self.request.judge.confirm):
-                engine.score(entries, no_judgment_yet)  # fills the store while the calls are in flight
-            self.consultation.wait()
-            return engine.score(entries, self.consultation.evidence)
+            self.language_model.start(plan, self.recordings.load)
+            if plan.calls and (self.options.live or self.options.confirm):
+                score(self._without_judgments)  # fills the store while the calls are in flight
+            self.language_model.wait()
+            return score(self.answers.find)
         finally:
-            self.consultation.stop()
+            self.language_model.stop()
 
-    def _assemble(self, surveyed: Survey, scored: list[Scored]) -> Run:
-        request = self.request
-        samples, dataset = [one.result for one in scored], [entry.dataset for entry in surveyed.entries]
+    def _without_judgments(self, question: Question[Any], load_clip: LoadClip | None) -> Evidence:
+        if question.role == LLM_ROLE:
+            raise JudgeUnavailableError(f"The {question.kind} judgment has not arrived.")
+        return self.answers.find(question, load_clip)
+
+    def _assemble(
+        self, items: list[Item], scored: list[Scored], files: dict[str, SampleFiles], notes: list[str]
+    ) -> Run:
+        options, answers = self.options, self.answers
+        samples, dataset = [one.result for one in scored], [item.dataset for item in items]
         judges = dict(sorted({pair for one in scored for pair in one.judges.items()}))
         setup = Setup(
-            release.dataset_name(self.benchmark, self.profile),
+            release.dataset_name(self.benchmark, answers.profile),
             rows_hash(dataset),
-            request.selection.describe(),
+            self.selection.describe(),
             RULES_REVISION,
             judges,
-            request.diagnostics,
+            options.diagnostics,
         )
-        causes = dict.fromkeys(cause for _, cause in sorted(self.measurer.failures.items()))
+        causes = dict.fromkeys(cause for _, cause in sorted(answers.failures.items()))
         info = RunInfo(
-            name=request.name,
-            rules=request.rules,
-            profile=request.profile,
+            name=self._name,
+            rules=options.rules,
+            profile=encodable(Path(options.profile or answers.profile.name).name),
             outputs=str(self.outputs.folder.absolute()),
             data=str(self.benchmark.data),
             started=self._started.isoformat(timespec="seconds"),
             seconds=round(time.monotonic() - self._clock, 2),
-            jobs=self.jobs,
+            jobs=answers.jobs,
             versions=environment.versions(),
             processor=environment.processor(),
-            measured=dict(sorted(self.measurer.measured.items())),
-            language_model=self.consultation.usage(),
-            differs_from_paper=self.panel.differs_from_paper(list(judges)),
-            notes=[*surveyed.notes, *causes, *self.consultation.notes()],
-            files=surveyed.files,
+            measured=dict(sorted(answers.measured.items())),
+            language_model=self.language_model.usage(),
+            differs_from_paper=answers.local.differs_from_paper(judges),
+            notes=[encodable(note) for note in (*notes, *causes, *self.language_model.notes())],
+            files=files,
             recordings=self.recordings.marks,
+            crashed=sorted(answers.crashed),
         )
-        return Run(request.out, summarise(samples, dataset, setup, self._not_attempted), samples, dataset, info)
+        return Run(self._out, summarise(samples, dataset, setup, self._not_attempted), samples, dataset, info)
+
+    def _private_folders(self) -> list[Path]:
+        """Those that the notes may name."""
+        options = self.options
+        named = self.outputs.folder, self.benchmark.data, options.models, options.replay, options.profile
+        return [Path(path).expanduser().absolute().parent for path in named if path]
+
+
+def score_items(
+    items: list[Item], answers: Answers, recordings: Recordings, diagnostics: bool, find: FindWithClips
+) -> list[Scored]:
+    """Stored answers first, since they need only Python, which threads would slow down. Then the rest on every core."""
+
+    def score(index: int, load_clip: LoadClip | None) -> Scored:
+        return score_item(items[index], lambda question: find(question, load_clip), diagnostics)
+
+    def turn(index: int) -> tuple[bool, str]:
+        """Long clips go first, so that none is left running alone; the rest in hash order, for a steady estimate."""
+        output = items[index].output or ""
+        return recordings.seconds[output] < _LONG_SECONDS, output
+
+    done: dict[int, Scored] = {}
+    for index in range(len(items)):
+        with suppress(NotStoredError):
+            done[index] = score(index, None)
+    waiting = sorted((index for index in range(len(items)) if index not in done), key=turn)
+    measured = map_in_threads(
+        lambda index: score(index, cache(recordings.load)), waiting, answers.jobs, answers.options.progress, "Scoring"
+    )
+    done.update(zip(waiting, measured, strict=True))
+    return [done[index] for index in range(len(items))]
 
 
 def _outputs(folder: Path | None, benchmark: Benchmark) -> Outputs:

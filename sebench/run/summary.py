@@ -3,15 +3,15 @@
 import hashlib
 from collections import Counter
 
-from sebench.dataset.samples import Task
+from sebench.benchmarks.samples import Task
 from sebench.files import jsonl
-from sebench.measures.question import Language
-from sebench.run.records import FORMAT, OFFICIAL_LABEL, DatasetEntry, OfficialRates, SampleResult, Setup, Summary
-from sebench.run.statistics import task_rates
+from sebench.questions.question import Language
+from sebench.run.records import FORMAT, OFFICIAL_LABEL, DatasetRow, OfficialRates, SampleResult, Setup, Summary
+from sebench.stats import task_rates
 
 
 def summarise(
-    samples: list[SampleResult], dataset: list[DatasetEntry], setup: Setup, not_attempted: dict[Task, list[Language]]
+    samples: list[SampleResult], dataset: list[DatasetRow], setup: Setup, not_attempted: dict[Task, list[Language]]
 ) -> Summary:
     statuses = Counter(sample.status for sample in samples)
     return Summary(
@@ -25,7 +25,7 @@ def summarise(
     )
 
 
-def rows_hash(dataset: list[DatasetEntry]) -> str:
+def rows_hash(dataset: list[DatasetRow]) -> str:
     return hashlib.sha256(jsonl(dataset)).hexdigest()
 
 

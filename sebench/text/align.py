@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from rapidfuzz.distance import Levenshtein
 
-from sebench.measures.question import Language
+from sebench.questions.question import Language
 from sebench.text.annotation import blank_markup, standardise
 from sebench.text.tokens import Form, Token, tokenise
 

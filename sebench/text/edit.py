@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
-from sebench.measures.question import Language
+from sebench.questions.question import Language
 from sebench.text.align import Alignment, Block, Side, align
 
 CONTEXT_UNITS = 3  # a deletion's place is recognised by a word this near it

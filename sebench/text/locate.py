@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from itertools import accumulate
 
-from sebench.measures.hearing import Reading
-from sebench.measures.question import Language
+from sebench.questions.question import Language
+from sebench.questions.speech import Reading
 from sebench.text.align import Alignment, align
 from sebench.text.annotation import standardise
 from sebench.text.tokens import tokenise

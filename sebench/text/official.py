@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from sebench.measures.question import Language
+from sebench.questions.question import Language
 
 _ENGLISH_WORD = re.compile(r"[a-z0-9]+")
 _NOT_MANDARIN = re.compile(r"[^\u4e00-\u9fff0-9A-Za-z]+")

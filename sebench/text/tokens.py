@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from sebench.measures.question import Language
+from sebench.questions.question import Language
 from sebench.text import annotation, english, mandarin, numbers
 
 Form = tuple[str, ...]
@@ -24,6 +24,13 @@ class Token(NamedTuple):
     end: int
     forms: tuple[Form, ...]  # these sound alike; the usual one is first
     loose_forms: tuple[Form, ...]  # these need not, but are no change of wording; an empty one may be left out
+
+
+def language_of(text: str) -> Language:
+    """By its script: Mandarin if it has as many Chinese characters as words in Latin letters."""
+    text = annotation.blank_markup(text)
+    characters = len(re.findall(r"[\u3400-\u9fff]", text))
+    return "zh" if characters and characters >= len(re.findall(r"[A-Za-z]+", text)) else "en"
 
 
 def is_vocal_sound(word: str) -> bool:

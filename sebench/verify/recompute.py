@@ -1,114 +1,107 @@
-"""Recompute every verdict and rate from a run's evidence."""
+"""Recompute every line of a run from its evidence."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from sebench.dataset.rows import parse_row
+from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import JudgeUnavailableError, RunError
-from sebench.measures.measure import Measure
-from sebench.measures.question import Evidence, Question
-from sebench.run.records import VERDICT_NAMES, Run, SampleResult
-from sebench.run.results import Entry, score_entry
+from sebench.questions.question import Evidence, Question
+from sebench.run.folder import as_written
+from sebench.run.records import Run
+from sebench.run.results import Item, Scored, score_item
 from sebench.run.summary import rows_hash, summarise
+
+_ABSENT = object()
 
 
 class EvidenceIndex:
     def __init__(self, lines: list[Evidence]) -> None:
-        self._lines: dict[bytes, Evidence] = {}
-        self.conflicts = [
-            line for line in lines if self._lines.setdefault(_key(line.kind, line.question), line) != line
-        ]
+        self._lines = {_key(line.kind, line.question): line for line in lines}
 
     def find(self, question: Question[Any]) -> Evidence:
-        line = self._lines.get(_key(question.kind, msgspec.to_builtins(question)))
-        if line is None:
+        """The line as a judge would have given it, so that whatever else it holds shows up as a difference."""
+        fields = msgspec.to_builtins(question)
+        if (line := self._lines.get(_key(question.kind, fields))) is None:
             raise JudgeUnavailableError(f"The evidence holds no such {question.kind}.")
-        return line
+        return Evidence(question.kind, line.judge, fields, plain(question.read(line)))
 
 
 def _key(kind: str, question: dict[str, Any]) -> bytes:
     return msgspec.json.encode([kind, question], order="sorted")
 
 
-def recorded_entries(run: Run) -> list[Entry]:
-    entries = []
+def recorded_items(run: Run) -> list[Item]:
+    items = []
     for result, row in zip(run.samples, run.dataset, strict=True):
         try:
-            sample = parse_row(row.row)
+            items.append(Item(parse_row(row.row), row, result.output_hash))
         except ValueError as error:
             raise RunError(f"{result.key}: its row in dataset.jsonl is bad: {error}") from None
-        entries.append(Entry(sample, row, result.output_hash, "is unreadable" if result.status == "unreadable" else ""))
-    return entries
+    return items
 
 
-def recompute(run: Run, entries: list[Entry], evidence: EvidenceIndex) -> Iterator[str]:
-    """Each way in which the run differs from what its evidence gives."""
-    setup, results = run.summary.setup, []
-    yield from (f"evidence.jsonl gives two answers to one {line.kind} question." for line in evidence.conflicts)
-    if rows_hash(run.dataset) != setup.rows_hash:
-        yield "dataset.jsonl does not match the hash in the signature."
-    if len({entry.sample.key for entry in entries}) != len(entries):
-        yield "dataset.jsonl holds a sample twice."
-    for entry, recorded in zip(entries, run.samples, strict=True):
+def recompute(run: Run, items: list[Item], evidence: EvidenceIndex) -> list[Scored]:
+    scored = []
+    for item in items:
         try:
-            scored = score_entry(entry, evidence.find, setup.diagnostics)
-        except msgspec.ValidationError as error:
-            raise RunError(f"{recorded.key}: its evidence is malformed: {error}") from None
-        results.append(scored.result)
-        for change in differences(_facts(recorded, scored.result), _facts(scored.result, recorded)):
-            yield f"{recorded.key}: {change.format('the evidence gives')}"
-        for role, judge in scored.judges.items():
+            scored.append(score_item(item, evidence.find, run.summary.setup.diagnostics))
+        except (ValueError, LookupError, ArithmeticError, TypeError) as error:  # the rules trust a judge's answers
+            raise RunError(f"{item.sample.key}: its evidence is malformed: {error}") from None
+    return scored
+
+
+def disagreements(run: Run, items: list[Item], scored: list[Scored]) -> Iterator[str]:
+    """Each way in which the run's files differ from what its evidence gives."""
+    setup = run.summary.setup
+    if rows_hash(run.dataset) != setup.rows_hash or any(
+        differences(as_written(run.folder, "dataset.jsonl"), plain(run.dataset))
+    ):
+        yield "dataset.jsonl does not match the hash in the signature."
+    if len({item.sample.key for item in items}) != len(items):
+        yield "dataset.jsonl holds a sample twice."
+    for item, recorded, one in zip(items, as_written(run.folder, "samples.jsonl"), scored, strict=True):
+        for change in differences(recorded, plain(one.result)):
+            yield f"{item.sample.key}: {change.describe('the evidence gives')}"
+        for role, judge in one.judges.items():
             if judge != setup.judges.get(role):
-                yield f"{recorded.key}: its {role} evidence is from {judge}, which the signature does not name."
-    summary = summarise(results, run.dataset, setup, run.summary.not_attempted)
-    for change in differences(_plain(run.summary), _plain(summary)):
-        yield f"summary.json: {change.format('the evidence gives')}"
+                yield f"{item.sample.key}: its {role} evidence is from {judge}, which the signature does not name."
+    for role in setup.judges.keys() - {role for one in scored for role in one.judges}:
+        yield f"summary.json names a judge for {role}, which gave no evidence."
+    summary = summarise([one.result for one in scored], run.dataset, setup, run.summary.not_attempted)
+    for change in differences(as_written(run.folder, "summary.json"), plain(summary)):
+        yield f"summary.json: {change.describe('the evidence gives')}"
+    used = [msgspec.json.decode(line) for line in sorted({line for one in scored for line in one.evidence})]
+    if any(differences(as_written(run.folder, "evidence.jsonl"), used)):
+        yield "evidence.jsonl is not just the answers that the samples used, each once and in order."
 
 
-class Difference(msgspec.Struct, frozen=True):
+@dataclass(frozen=True)
+class Difference:
     path: str
     recorded: Any
     found: Any
 
-    def format(self, source: str) -> str:
-        recorded, found = (msgspec.json.encode(value).decode() for value in (self.recorded, self.found))
+    def describe(self, source: str) -> str:
+        recorded, found = (
+            "none" if value is _ABSENT else msgspec.json.encode(value).decode() for value in (self.recorded, self.found)
+        )
         return f"{self.path} is {recorded}, but {source} {found}."
 
 
 def differences(recorded: Any, found: Any, path: str = "") -> Iterator[Difference]:
+    """Between two JSON values."""
+    if isinstance(recorded, list) and isinstance(found, list) and len(recorded) == len(found):
+        recorded, found = dict(enumerate(recorded)), dict(enumerate(found))
     if isinstance(recorded, dict) and isinstance(found, dict):
         for name in recorded | found:
-            yield from differences(recorded.get(name), found.get(name), f"{path}.{name}".removeprefix("."))
-    elif recorded != found:
+            inner = f"{path}.{name}".removeprefix(".")
+            yield from differences(recorded.get(name, _ABSENT), found.get(name, _ABSENT), inner)
+    elif recorded != found or isinstance(recorded, bool) != isinstance(found, bool):
         yield Difference(path, recorded, found)
 
 
-def verdicts_of(result: SampleResult) -> dict[str, Any]:
-    return {
-        **{name: getattr(result, name) for name in VERDICT_NAMES},
-        "official": _plain(result.official),
-        "components": {part.component_type: [part.target, part.official] for part in result.components},
-    }
-
-
-def _facts(result: SampleResult, other: SampleResult) -> dict[str, Any]:
-    """What must agree. Wording, and which measures are listed, may change between releases."""
-    measures, theirs = _measures(result), _measures(other)
-    return verdicts_of(result) | {
-        "sample": [result.key, result.language],
-        "status": result.status,
-        "heard": result.heard,
-        "official_unscored": result.official_unscored,
-        "measures": {name: _plain(measure.value) for name, measure in measures.items() if name in theirs},
-    }
-
-
-def _measures(result: SampleResult) -> dict[str, Measure]:
-    parts = result.components
-    return result.measures | {f"{p.component_type}.{name}": one for p in parts for name, one in p.measures.items()}
-
-
-def _plain(value: object) -> Any:
+def plain(value: object) -> Any:
     return msgspec.json.decode(msgspec.json.encode(value))

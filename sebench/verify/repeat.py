@@ -1,18 +1,23 @@
 """Evidence can be forged consistently, so ask the judges again."""
 
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from sebench.errors import RunError
-from sebench.measures.question import Evidence, Question
-from sebench.run.consultation import Consultation
-from sebench.run.engine import Engine, by_role
-from sebench.run.lab import LANGUAGE_MODEL
+import msgspec
+
+from sebench.errors import JudgeUnavailableError, RunError
+from sebench.judges.llm.language_model import LanguageModel
+from sebench.questions.question import Evidence, Question
+from sebench.questions.ratings import LLM_ROLE
+from sebench.run import environment
+from sebench.run.answers import Answers, LoadClip
 from sebench.run.recordings import Recordings
-from sebench.run.records import Run, SampleResult
-from sebench.run.results import Entry, score_entry
-from sebench.verify.recompute import EvidenceIndex, differences, verdicts_of
+from sebench.run.records import VERDICT_NAMES, Run, SampleResult
+from sebench.run.results import Item, Scored, score_item
+from sebench.run.scoring import score_items
+from sebench.verify.recompute import EvidenceIndex, differences, plain
 
 
 @dataclass(frozen=True)
@@ -22,55 +27,92 @@ class Repeat:
     messages: list[str] = field(default_factory=list)
 
 
-def draw(entries: list[Entry], count: int | None, seed: int) -> list[Entry]:
+def draw(items: list[Item], count: int | None, seed: int) -> list[Item]:
     """`count` samples, or all, in dataset order."""
-    if count is None or count >= len(entries):
-        return entries
-    return [entries[index] for index in sorted(random.Random(seed).sample(range(len(entries)), count))]
+    if count is None or count >= len(items):
+        return items
+    return [items[index] for index in sorted(random.Random(seed).sample(range(len(items)), count))]
 
 
-def remeasure(run: Run, entries: list[Entry], evidence: EvidenceIndex, engine: Engine) -> Repeat:
-    """Rerun the local judges that the run names; judgments still come from the evidence."""
-    named, measurer = run.summary.setup.judges, engine.measurer
-    for role in sorted({question.role for entry in entries for question in entry.needs()} & named.keys()):
-        if role != LANGUAGE_MODEL and measurer.identity(role) != named[role]:
-            raise RunError(
-                f"The run's {role} judge is {named[role]}, but here it is {measurer.identity(role)}. "
-                "Pass the --profile and --models that the run used."
-            )
-    fresh = [scored.result for scored in engine.score(entries, evidence.find)]
-    if causes := [cause for role, cause in measurer.failures.items() if role in named]:
+def is_same_machine(run: Run) -> bool:
+    """Then measurements repeat to the last digit."""
+    libraries = {name: run.info.versions.get(name) for name in environment.versions()}
+    return (
+        run.info.processor == environment.processor()
+        and libraries | {name: environment.versions()[name] for name in ("python", "sebench")} == environment.versions()
+    )
+
+
+def remeasure(
+    run: Run,
+    items: list[Item],
+    recorded: dict[str, Scored],
+    evidence: EvidenceIndex,
+    answers: Answers,
+    recordings: Recordings,
+) -> Repeat:
+    """Rerun the local judges that the run had, and no others. Judgments still come from the evidence."""
+    had = {pair for one in recorded.values() for pair in one.all_judges.items() if pair[0] != LLM_ROLE}
+    roles = {role for role, _ in had}
+    for role, judge in sorted(had):
+        if (here := answers.local.identity(role)) != judge:
+            advice = "Pass the --profile and --models that the run used."
+            raise RunError(f"The run's {role} judge is {judge}, but here it is {here}. {advice}")
+
+    def find(question: Question[Any], load_clip: LoadClip | None) -> Evidence:
+        if question.role == LLM_ROLE:
+            return evidence.find(question)
+        if question.role not in roles:
+            raise JudgeUnavailableError(f"The run had no {question.role} judge.")
+        return answers.find(question, load_clip)
+
+    fresh = score_items(items, answers, recordings, run.summary.setup.diagnostics, find)
+    if causes := [cause for role, cause in answers.failures.items() if role not in run.info.crashed]:
         raise RunError(f"Cannot remeasure. {causes[0]}")
-    recorded, repeat = {result.key: result for result in run.samples}, Repeat(done=fresh)
-    for result in fresh:
-        # A verdict that the run left open claims nothing, so it cannot be contradicted.
-        changes = differences(verdicts_of(recorded[result.key]), verdicts_of(result))
-        if found := [change for change in changes if change.recorded is not None]:
-            repeat.changed.append(result)
-            repeat.messages.append(f"{result.key}: {found[0].format('measuring again gives')} {result.reason}")
+    repeat, exact = Repeat(done=[one.result for one in fresh]), is_same_machine(run)
+    for one in fresh:
+        if change := next(_changes(recorded[one.result.key], one, exact), None):
+            repeat.changed.append(one.result)
+            repeat.messages.append(f"{one.result.key}: {change}")
     return repeat
 
 
-def judged_entries(entries: list[Entry], evidence: EvidenceIndex) -> list[Entry]:
-    return [entry for entry in entries if LANGUAGE_MODEL in score_entry(entry, evidence.find).judges]
+def _changes(recorded: Scored, fresh: Scored, exact: bool) -> Iterator[str]:
+    source = "measuring again gives"
+    for change in differences(_verdicts(recorded.result), _verdicts(fresh.result)):
+        yield f"{change.describe(source)} {fresh.result.reason}"
+    if exact:
+        for before, after in zip(recorded.evidence, fresh.evidence, strict=False):
+            old, new = msgspec.json.decode(before), msgspec.json.decode(after)
+            yield from (change.describe(source) for change in differences(old, new, old["kind"]))
+        if len(recorded.evidence) != len(fresh.evidence):
+            yield f"its evidence has {len(recorded.evidence)} answers, but {source} {len(fresh.evidence)}."
 
 
-def rejudge(entries: list[Entry], evidence: EvidenceIndex, consultation: Consultation, audio: Recordings) -> Repeat:
+def _verdicts(result: SampleResult) -> dict[str, Any]:
+    return {
+        **{name: getattr(result, name) for name in VERDICT_NAMES},
+        "official": plain(result.official),
+        "components": [[part.target, part.official] for part in result.components],
+    }
+
+
+def rejudge(items: list[Item], evidence: EvidenceIndex, language_model: LanguageModel, audio: Recordings) -> Repeat:
     """The language model is not deterministic, so a flip is reported and is no failure."""
-    questions = list(dict.fromkeys(question for entry in entries for question in entry.judgments()))
+    questions = list(dict.fromkeys(question for item in items for question in item.judgments()))
     try:
-        answers = consultation.ask_again([evidence.find(question) for question in questions], audio.load)
+        answers = language_model.ask_again([evidence.find(question) for question in questions], audio.load)
     finally:
-        consultation.stop()
+        language_model.stop()
     fresh: dict[Question[Any], Evidence] = {q: line for q, line in zip(questions, answers, strict=True) if line}
     if questions and not fresh:
-        raise RunError(" ".join(["The language model gave no new judgment.", *consultation.notes()]))
-    repeat = Repeat(messages=list(consultation.notes()))
-    for entry in entries:
-        if all(question in fresh for question in entry.judgments()):
-            before = score_entry(entry, evidence.find).result
-            after = score_entry(entry, by_role(evidence.find, fresh.__getitem__)).result
+        raise RunError(" ".join(["The language model gave no new judgment.", *language_model.notes()]))
+    repeat = Repeat(messages=list(language_model.notes()))
+    for item in items:
+        if all(question in fresh for question in item.judgments()):
+            before = score_item(item, evidence.find).result
+            after = score_item(item, lambda question: fresh.get(question) or evidence.find(question)).result
             repeat.done.append(after)
-            if verdicts_of(after) != verdicts_of(before):
+            if _verdicts(after) != _verdicts(before):
                 repeat.changed.append(after)
     return repeat

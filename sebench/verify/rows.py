@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sebench.dataset.benchmark import Benchmark
-from sebench.dataset.selection import Selection
+from sebench.benchmarks.benchmark import Benchmark
+from sebench.benchmarks.samples import COMPOSITIONAL
+from sebench.benchmarks.selection import Selection
 from sebench.run.records import Run
-from sebench.run.results import Entry
+from sebench.run.results import Item
 
 
 @dataclass(frozen=True)
@@ -19,30 +20,36 @@ class RowCheck:
     problems: list[str]
 
 
-def against_dataset(run: Run, entries: list[Entry], benchmark: Benchmark, is_whole_selection: bool) -> RowCheck:
+def against_dataset(run: Run, items: list[Item], benchmark: Benchmark, is_whole_selection: bool) -> RowCheck:
     rows = {sample.key: sample.row for sample in benchmark.samples}
     problems = [
-        f"{entry.sample.key}: its row {'differs from the' if entry.sample.key in rows else 'is not in the selected'} "
+        f"{item.sample.key}: its row {'differs from the' if item.sample.key in rows else 'is not in the selected'} "
         "dataset."
-        for entry in entries
-        if rows.get(entry.sample.key) != entry.sample.row
+        for item in items
+        if rows.get(item.sample.key) != item.sample.row
     ]
-    recorded = {entry.sample.key for entry in entries}
+    recorded = {item.sample.key for item in items}
     for sample in benchmark.samples if is_whole_selection else ():
         if sample.key not in recorded and sample.language not in run.summary.not_attempted.get(sample.task, ()):
             problems.append(f"{sample.key}: the selection holds it, but the run leaves it out.")
-    return RowCheck({entry.sample.task for entry in entries}, problems)
+    attempted = {(item.sample.task, item.sample.language) for item in items}
+    offered = {(sample.task, sample.language) for sample in benchmark.samples}
+    for task, languages in run.summary.not_attempted.items():
+        fitting = sorted(language for other, language in offered - attempted if other == task)
+        if not languages or (is_whole_selection and languages != fitting):
+            problems.append(f"summary.json: not_attempted.{task} is not what the run leaves out of its selection.")
+    return RowCheck({item.sample.task for item in items}, problems)
 
 
-def against_hashes(run: Run, entries: list[Entry], hashes: Mapping[str, str]) -> RowCheck:
+def against_hashes(run: Run, items: list[Item], hashes: Mapping[str, str]) -> RowCheck:
     """A card pins each samples file whole, so this reaches only the tasks that the run holds in full."""
     selection = Selection.from_description(run.summary.setup.selection)
     if selection is None or selection.language or selection.limit:
         return RowCheck(set(), [])
     by_task = defaultdict[str, list[dict[str, Any]]](list)
-    for entry in entries:
-        by_task[entry.sample.task].append(entry.sample.row)
-    partial = {*run.summary.not_attempted, *(["compositional_editing"] if selection.without else [])}
+    for item in items:
+        by_task[item.sample.task].append(item.sample.row)
+    partial = {*run.summary.not_attempted, *([COMPOSITIONAL] if selection.without else [])}
     whole = [task for task in by_task if task in hashes and task not in partial]
     confirmed = {task for task in whole if _file_hash(by_task[task]) == hashes[task]}
     advice = "Pass --data to see which."

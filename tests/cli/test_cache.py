@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 
 from sebench.cli.cache import app
 from sebench.errors import SebenchError
-from sebench.measures.opinions import EVENTS
-from sebench.store.judgment_files import write_judgments
-from sebench.store.judgments import JudgmentStore
+from sebench.judges.llm.judgment_files import write_judgments
+from sebench.judges.llm.store import JudgmentStore
+from sebench.questions.ratings import EVENTS
 from sebench.store.measurements import MeasurementStore
 from tests.llm_support import clip, consult, judgment, question, questions, write_benchmark
 

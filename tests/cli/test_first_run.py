@@ -13,11 +13,11 @@ import numpy as np
 import pytest
 
 from sebench import demo
-from sebench.catalog.profiles import load_profile
-from sebench.judges.panel import Panel
+from sebench.models.profiles import load_profile
 from tests.command import read_lines, sebench, start
 from tests.hub_server import Cut, Hub, Stall, Status, Swap, serve_model, serve_release
 from tests.small_models import SPEAKER_SETTINGS, write_speaker
+from tests.support import model_files
 
 GOOD = demo.SYSTEMS["good"]
 JUDGES = 'asr-en.card = "whisper-tiny"\nasr-zh.card = "whisper-tiny"\nspeaker.card = "voice.toml"\n'
@@ -51,9 +51,9 @@ def user(tmp_path):
 
 
 def serve_whisper_tiny(user):
-    shelf = Panel(load_profile(user.profile[1])).shelf
-    card = shelf.entry("asr-en").card
-    user.hub.serve(card.repo, shelf.model("asr-en").folder, revision=card.revision)
+    files = model_files(load_profile(user.profile[1]))
+    card = files.of("asr-en").card
+    user.hub.serve(card.repo, files.model("asr-en").folder, revision=card.revision)
 
 
 def fetched(user, name):

@@ -13,7 +13,7 @@ import pytest
 import soundfile
 
 from sebench import audio, demo
-from sebench.store.judgments import JudgmentStore
+from sebench.judges.llm.store import JudgmentStore
 from tests.command import SEBENCH, read_lines, result_bytes, sebench, start
 from tests.llm_server import KEY, says
 from tests.llm_support import server, write_benchmark  # noqa: F401

@@ -4,12 +4,12 @@ import pytest
 
 import sebench
 from sebench import demo
-from sebench.dataset.benchmark import load_benchmark
-from sebench.dataset.samples import TASKS
-from sebench.dataset.selection import Selection
-from sebench.store.judgment_files import write_judgments
-from tests.demo_maker.judgments import judgments, made_clips
+from sebench.benchmarks.benchmark import load_benchmark
+from sebench.benchmarks.samples import TASKS
+from sebench.benchmarks.selection import Selection
+from sebench.judges.llm.judgment_files import write_judgments
 from tests.support import SHARED, needs_shared
+from tools.demo.judgments import judgments, made_clips
 
 SAMPLES = load_benchmark(demo.DATA, Selection()).samples
 
@@ -45,7 +45,7 @@ def test_rows_have_the_fields_of_the_release(task):
 
 def test_the_judgments_follow_from_how_the_clips_were_made(tmp_path):
     write_judgments(tmp_path / "judgments.jsonl", judgments())
-    mend = "run `python -m tests.demo_maker.judgments`"
+    mend = "run `python -m tools.demo.judgments`"
     assert (tmp_path / "judgments.jsonl").read_text("utf-8") == demo.JUDGMENTS.read_text("utf-8"), mend
     assert "gemini" not in demo.JUDGMENTS.read_text("utf-8").lower()
 

@@ -4,22 +4,23 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sebench.audio import RATE, Clip
-from sebench.catalog.model import Model
+from sebench.dsp.alignment import align
 from sebench.errors import JudgeUnavailableError
-from sebench.judges.dnsmos import FILE, DnsmosJudge, _covering_windows, official_windows
-from sebench.judges.dnsmos_network import CELL, WINDOW, WINDOW_CELLS, Network
-from sebench.judges.removal import common_band, removed_db
+from sebench.judges.acoustic.dnsmos import FILE, DnsmosJudge, _covering_windows, official_windows
+from sebench.judges.acoustic.dnsmos_network import CELL, WINDOW, WINDOW_CELLS, Network
+from sebench.judges.acoustic.removal import common_band, removed_db
+from sebench.judges.judge import Model
 from sebench.judges.runtime import open_session
-from sebench.measures.acoustics import FindRemoval, RateAsIs, RateLevelled
+from sebench.questions.acoustics import FindRemoval, MeasureLevelledQuality, MeasureQuality
 from tests import sounds
-from tests.support import MemoryLab, corpus_rows, needs_shared
+from tests.support import MemoryContext, corpus_rows, needs_shared
 
 SPEECH = "en/61-70968-0009.flac"
 
 
 @pytest.fixture(scope="module")
-def lab():
-    return MemoryLab({"dnsmos": DnsmosJudge(sounds.DNSMOS)})
+def context():
+    return MemoryContext({"dnsmos": DnsmosJudge(sounds.DNSMOS)})
 
 
 @needs_shared
@@ -30,12 +31,12 @@ def lab():
         *(pytest.param(n, marks=pytest.mark.accept) for n in (64_000, 50_080, 144_160, 18 * RATE, 35 * RATE + 7)),
     ],
 )
-def test_scores_match_the_speechmos_package(lab, length):
+def test_scores_match_the_speechmos_package(context, length):
     from speechmos import dnsmos
 
     speech = np.concatenate([sounds.speech(row["path"]) for row in corpus_rows("en")[:12]])[:length]
     noisy = sounds.with_noise(speech, sounds.speech("backgrounds/outdoor_city.flac"), 15) / 2
-    ours, theirs = lab.ask(RateAsIs(lab.add(noisy))), dnsmos.run(noisy, RATE)
+    ours, theirs = context.ask(MeasureQuality(context.add(noisy))), dnsmos.run(noisy, RATE)
     expected = [theirs[f"{scale}_mos"] for scale in ("sig", "bak", "ovrl")]
     assert [ours.sig, ours.bak, ours.ovrl] == pytest.approx(expected, abs=1e-4)
 
@@ -67,9 +68,9 @@ def test_corrected_windows_cover_the_whole_clip(cells):
 
 
 @needs_shared
-def test_levelled_score_does_not_depend_on_level(lab):
+def test_levelled_score_does_not_depend_on_level(context):
     noisy = sounds.with_noise(sounds.speech(SPEECH), sounds.hiss(RATE), 15)
-    loud, faint = (lab.ask(RateLevelled(lab.add(noisy * gain), 7000)) for gain in (8, 0.05))
+    loud, faint = (context.ask(MeasureLevelledQuality(context.add(noisy * gain), 7000)) for gain in (8, 0.05))
     assert loud.ovrl == pytest.approx(faint.ovrl, abs=1e-3)
 
 
@@ -79,15 +80,15 @@ def test_a_lost_band_is_found_and_is_not_removal():
     narrow = sounds.through_rate(noisy, 8000)
     assert common_band(noisy, noisy) == common_band(narrow, narrow) == 7000
     assert common_band(noisy, narrow) == 3500
-    assert abs(removed_db(noisy, narrow)) < 0.2 < 3 < removed_db(noisy, sounds.speech(SPEECH))
+    assert abs(removed_db(align(noisy, narrow))) < 0.2 < 3 < removed_db(align(noisy, sounds.speech(SPEECH)))
 
 
 @pytest.mark.parametrize(("length", "rate"), [(1, 48_000), (RATE // 5, RATE)])
-def test_silence_and_single_samples_are_rated(lab, length, rate):
-    clip = lab.add(Clip(np.zeros(length, np.float32), rate))
-    assert 0 < lab.ask(RateAsIs(clip)).ovrl < 5
-    assert 0 < lab.ask(RateLevelled(clip, 7000)).ovrl < 5
-    assert lab.ask(FindRemoval(lab.add(sounds.hiss(RATE)), clip)).removed_db == 0
+def test_silence_and_single_samples_are_rated(context, length, rate):
+    clip = context.add(Clip(np.zeros(length, np.float32), rate))
+    assert 0 < context.ask(MeasureQuality(clip)).ovrl < 5
+    assert 0 < context.ask(MeasureLevelledQuality(clip, 7000)).ovrl < 5
+    assert context.ask(FindRemoval(context.add(sounds.hiss(RATE)), clip)).removed_db == 0
 
 
 def test_another_model_is_refused(tmp_path):

@@ -6,11 +6,11 @@ import pytest
 from onnx import helper, numpy_helper
 
 from sebench.audio import RATE
-from sebench.catalog.model import Model
 from sebench.errors import JudgeUnavailableError
-from sebench.judges.paraformer import ParaformerJudge
-from sebench.measures.hearing import Listen
-from tests.support import MemoryLab
+from sebench.judges.asr.paraformer import ParaformerJudge
+from sebench.judges.judge import Model
+from sebench.questions.speech import Transcribe
+from tests.support import MemoryContext
 
 TOKENS = ["<blank>", "<s>", "</s>", "你", "好", "o@@", "k"]
 HERTZ = {"你": 300, "好": 1000, "o@@": 2500, "k": 5500}
@@ -68,8 +68,8 @@ def beeps(seconds, tokens_by_start):
 
 
 def listen(model, samples):
-    lab = MemoryLab({"asr-zh": ParaformerJudge(model)})
-    return lab.ask(Listen(lab.add(samples), "zh"))
+    context = MemoryContext({"asr-zh": ParaformerJudge(model)})
+    return context.ask(Transcribe(context.add(samples), "zh"))
 
 
 def test_characters_run_to_the_next_one_or_to_a_pause(tmp_path):

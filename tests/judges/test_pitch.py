@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sebench.errors import JudgeUnavailableError
-from sebench.measures.pitch import ComparePitch, CompareStress, TrackPitch, WeighWord
-from sebench.measures.timing import CompareTiming
+from sebench.questions.prosody import ComparePitch, CompareStress, CompareTiming, MeasureProminence, TrackPitch
 from tests import prosody_edits as edits
 
 
@@ -24,9 +23,9 @@ def test_an_unknown_tracker_is_refused():
 
 
 def test_the_official_prominence_of_known_tones():
-    lab = edits.Bench().lab
-    clip = lab.add(np.concatenate([edits.tone(100, 3) / 2, edits.tone(200, 1)]))
-    word = lab.ask(WeighWord(clip, (3.2, 3.8)))
+    context = edits.Bench().context
+    clip = context.add(np.concatenate([edits.tone(100, 3) / 2, edits.tone(200, 1)]))
+    word = context.ask(MeasureProminence(clip, (3.2, 3.8)))
     assert (word.energy, word.pitch, word.length) == pytest.approx((np.log(1.6), 1, np.log(0.15)), abs=0.01)
     assert word.total == pytest.approx(0.5 * np.log(1.6) + 0.3 + 0.2 * np.log(0.15), abs=0.01)
 
@@ -35,11 +34,11 @@ def test_the_official_prominence_of_known_tones():
 def test_pyin_and_the_level_track_are_librosas():
     import librosa
 
-    samples, lab = edits.sentence(), edits.Bench("pyin").lab
+    samples, context = edits.sentence(), edits.Bench("pyin").context
     hz = librosa.pyin(samples, fmin=50, fmax=500, sr=16_000, frame_length=2048, hop_length=256)[0]
     rms = librosa.feature.rms(y=samples, frame_length=1024, hop_length=256)[0]
-    assert lab.ask(TrackPitch(lab.add(samples))).hz == tuple(np.nan_to_num(hz))
-    word = lab.ask(WeighWord(lab.add(samples), (0.79, 1.29)))
+    assert context.ask(TrackPitch(context.add(samples))).hz == tuple(np.nan_to_num(hz))
+    word = context.ask(MeasureProminence(context.add(samples), (0.79, 1.29)))
     assert word.energy == pytest.approx(np.log(rms[50:81].mean() / rms[rms > 0].mean()), abs=1e-5)
     assert word.pitch == pytest.approx(np.log2(np.nanmedian(hz[50:81]) / np.nanmedian(hz)), abs=1e-5)
 
@@ -53,8 +52,13 @@ def test_pyin_and_the_level_track_are_librosas():
     length=st.floats(0, 3),
 )
 def test_any_clips_and_span_get_answers_that_can_be_stored(lengths, levels, start, length):
-    lab, span = edits.Bench().lab, (start, start + length)
-    pair = [lab.add(edits.sentence()[8000:][:size] * level) for size, level in zip(lengths, levels, strict=True)]
-    for question in CompareTiming(*pair), ComparePitch(*pair), CompareStress(*pair, (span,)), WeighWord(pair[0], span):
-        answer = lab.ask(question)
+    context, span = edits.Bench().context, (start, start + length)
+    pair = [context.add(edits.sentence()[8000:][:size] * level) for size, level in zip(lengths, levels, strict=True)]
+    for question in (
+        CompareTiming(*pair),
+        ComparePitch(*pair),
+        CompareStress(*pair, (span,)),
+        MeasureProminence(pair[0], span),
+    ):
+        answer = context.ask(question)
         assert msgspec.json.decode(msgspec.json.encode(answer), type=question.answer_type) == answer

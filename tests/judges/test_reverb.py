@@ -7,15 +7,13 @@ from hypothesis import strategies as st
 from msgspec.structs import astuple
 
 from sebench.audio import RATE, Clip
-from sebench.judges.decay import FRAME_SECONDS, tails
-from sebench.judges.deconvolution import official_rt60
-from sebench.judges.reverb import ReverbJudge
-from sebench.judges.room import fit_room
-from sebench.measures.acoustics import Deconvolve, FitRoom
-from sebench.tasks.room import added_rt60
+from sebench.judges.acoustic.reverb import ReverbJudge, official_rt60
+from sebench.judges.acoustic.room import FRAME_SECONDS, fit_room, tails
+from sebench.questions.acoustics import Deconvolve, FitRoom
+from sebench.rules.room import added_rt60
 from tests import sounds
-from tests.benchmarks.reverb import conditions, tally
-from tests.support import MemoryLab, corpus_rows, needs_shared
+from tests.support import MemoryContext, corpus_rows, needs_shared
+from tools.benchmarks.reverb import conditions, tally
 
 SPEECH = "en/61-70968-0009.flac"
 
@@ -92,8 +90,8 @@ CLIPS = st.builds(
 @given(CLIPS, CLIPS)
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)
 def test_any_pair_of_clips_gets_finite_answers(source, output):
-    lab = MemoryLab({"reverb": ReverbJudge(None)})
-    pair = lab.add(source), lab.add(output)
-    assert all(math.isfinite(figure) for figure in astuple(lab.ask(FitRoom(*pair))))
-    official = lab.ask(Deconvolve(*pair)).rt60
+    context = MemoryContext({"reverb": ReverbJudge(None)})
+    pair = context.add(source), context.add(output)
+    assert all(math.isfinite(figure) for figure in astuple(context.ask(FitRoom(*pair))))
+    official = context.ask(Deconvolve(*pair)).rt60
     assert official is None or 0.03 <= official <= 4

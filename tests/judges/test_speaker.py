@@ -4,13 +4,12 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from sebench.catalog.model import Model
-from sebench.catalog.profiles import load_profile
-from sebench.judges.panel import Panel
+from sebench.judges.judge import Model
 from sebench.judges.speaker import SpeakerJudge
-from sebench.measures.voice import CompareVoices, EmbedVoice
+from sebench.models.profiles import load_profile
+from sebench.questions.voice import CompareVoices, EmbedVoice
 from tests.small_models import write_speaker
-from tests.support import SHARED, MemoryLab, corpus_clip, corpus_rows, needs_shared
+from tests.support import SHARED, MemoryContext, corpus_clip, corpus_rows, model_files, needs_shared
 
 RATE = 16_000
 
@@ -19,16 +18,16 @@ RATE = 16_000
 def judge(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SEBENCH_HOME", str(tmp_path_factory.mktemp("home")))
-        return SpeakerJudge(Panel(load_profile(), SHARED / "models").shelf.model("speaker"))
+        return SpeakerJudge(model_files(load_profile(), SHARED / "models").model("speaker"))
 
 
 @pytest.fixture
-def lab(judge):
-    return MemoryLab({"speaker": judge})
+def context(judge):
+    return MemoryContext({"speaker": judge})
 
 
-def likeness(lab, one, other):
-    return lab.ask(CompareVoices(lab.add(one), lab.add(other))).cosine
+def likeness(context, one, other):
+    return context.ask(CompareVoices(context.add(one), context.add(other))).cosine
 
 
 def speech(index=0):
@@ -54,35 +53,35 @@ def test_each_card_gets_its_own_front_end(tmp_path, card, window):
     (tmp_path / "profile.toml").write_text(f'speaker.card = "{card}"')
     settings = load_profile(tmp_path / "profile.toml").judges["speaker"].card.settings
     model = Model(card, write_speaker(tmp_path, settings["dimensions"]), "", settings)
-    lab = MemoryLab({"speaker": SpeakerJudge(model)})
+    context = MemoryContext({"speaker": SpeakerJudge(model)})
     noise = np.random.default_rng(0).normal(0, 0.1, RATE)
     expected = kaldi_fbank(noise, window).var(axis=0)
-    vector = lab.ask(EmbedVoice(lab.add(noise))).vector
+    vector = context.ask(EmbedVoice(context.add(noise))).vector
     assert vector[:80] == pytest.approx(expected / np.linalg.norm(expected), abs=2e-4)
-    assert lab.ask(CompareVoices(lab.add(noise), lab.add(-noise))).threshold == settings["threshold"]
+    assert context.ask(CompareVoices(context.add(noise), context.add(-noise))).threshold == settings["threshold"]
 
 
 @needs_shared
-def test_real_conversions_are_nearer_their_reference_than_their_sources_are(lab):
+def test_real_conversions_are_nearer_their_reference_than_their_sources_are(context):
     rows = [row for row in corpus_rows("edits") if row["reference_path"]]
     assert len(rows) == 3
     for row in rows:
         output, source, reference = (corpus_clip(row[key]) for key in ("path", "source_path", "reference_path"))
-        assert likeness(lab, source, reference) < 0.5 <= likeness(lab, output, reference)
+        assert likeness(context, source, reference) < 0.5 <= likeness(context, output, reference)
 
 
 @needs_shared
-def test_level_and_padding_leave_the_voice_as_it_is(lab):
+def test_level_and_padding_leave_the_voice_as_it_is(context):
     hiss = np.random.default_rng(0).normal(0, 1e-4, 10 * RATE)
-    assert likeness(lab, speech(), speech() * 1e-4) == likeness(lab, speech(), speech() * 8) == 1
-    assert likeness(lab, speech(), np.pad(speech(), (0, 290 * RATE))) > 0.97
-    assert likeness(lab, speech(), np.r_[speech(), hiss]) > 0.97
+    assert likeness(context, speech(), speech() * 1e-4) == likeness(context, speech(), speech() * 8) == 1
+    assert likeness(context, speech(), np.pad(speech(), (0, 290 * RATE))) > 0.97
+    assert likeness(context, speech(), np.r_[speech(), hiss]) > 0.97
 
 
 @needs_shared
 @pytest.mark.parametrize("samples", [np.ones(1), np.ones(399), np.zeros(RATE), np.full(RATE, 0.3)])
-def test_a_clip_with_no_sound_has_no_likeness(lab, samples):
-    assert likeness(lab, samples, speech()) is None
+def test_a_clip_with_no_sound_has_no_likeness(context, samples):
+    assert likeness(context, samples, speech()) is None
 
 
 @needs_shared
@@ -91,16 +90,16 @@ def test_a_clip_with_no_sound_has_no_likeness(lab, samples):
     [np.sin(np.arange(4000)), np.eye(1, 3 * RATE)[0], np.repeat([0.0, 1.0], RATE)],
     ids=["beep", "click", "step"],
 )
-def test_a_sound_that_is_no_voice_does_not_pass(lab, samples):
-    assert -1 <= likeness(lab, samples, speech()) < 0.3
+def test_a_sound_that_is_no_voice_does_not_pass(context, samples):
+    assert -1 <= likeness(context, samples, speech()) < 0.3
 
 
 def test_a_long_clip_reaches_the_model_in_bounded_pieces(tmp_path):
     settings = {"window": "povey", "scale": 1, "dimensions": 256, "threshold": 0.5}
     judge, frames = SpeakerJudge(Model("", write_speaker(tmp_path), "", settings)), []
     run, judge._run = judge._run, lambda features: frames.append(features.shape[1]) or run(features)
-    lab = MemoryLab({"speaker": judge})
-    vector = lab.ask(EmbedVoice(lab.add(np.random.default_rng(0).normal(0, 0.1, 300 * RATE)))).vector
+    context = MemoryContext({"speaker": judge})
+    vector = context.ask(EmbedVoice(context.add(np.random.default_rng(0).normal(0, 0.1, 300 * RATE)))).vector
     assert np.linalg.norm(vector) == pytest.approx(1, abs=1e-4)
     assert max(frames) <= 4_000 and sum(frames) > 29_900
 
@@ -110,15 +109,15 @@ def test_a_long_clip_reaches_the_model_in_bounded_pieces(tmp_path):
 @pytest.mark.parametrize(
     ("language", "pairs", "percentages"), [("en", (420, 13_608), (3.3, 0.1)), ("zh", (48, 1_548), (0, 0.3))]
 )
-def test_error_rates_are_those_published_with_the_test_model(lab, language, pairs, percentages):
+def test_error_rates_are_those_published_with_the_test_model(context, language, pairs, percentages):
     clips, taken = [], Counter()
     for row in corpus_rows(language):
         taken[row["speaker"]] += 1
         if taken[row["speaker"]] <= 6:
-            clips.append((row["speaker"], lab.add(corpus_clip(row["path"]))))
+            clips.append((row["speaker"], context.add(corpus_clip(row["path"]))))
     wrong = {True: [], False: []}
     for (speaker, clip), (other_speaker, other) in combinations(clips, 2):
-        answer, same = lab.ask(CompareVoices(clip, other)), speaker == other_speaker
+        answer, same = context.ask(CompareVoices(clip, other)), speaker == other_speaker
         wrong[same].append((answer.cosine >= answer.threshold) != same)
     assert tuple(map(len, wrong.values())) == pairs
     assert tuple(round(100 * np.mean(errors), 1) for errors in wrong.values()) == percentages

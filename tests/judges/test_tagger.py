@@ -3,20 +3,20 @@ import onnx
 import pytest
 
 from sebench.audio import RATE, Clip
-from sebench.catalog.model import Model
 from sebench.errors import JudgeUnavailableError
-from sebench.judges.tagger import LABELS_FILE, MODEL_FILE, TaggerJudge
-from sebench.measures.acoustics import BACKGROUND_LABELS, Tag
+from sebench.judges.acoustic.tagger import LABELS_FILE, MODEL_FILE, TaggerJudge
+from sebench.judges.judge import Model
+from sebench.questions.acoustics import BACKGROUND_LABELS, Tag
 from tests import sounds
-from tests.support import MemoryLab, needs_shared
+from tests.support import MemoryContext, needs_shared
 
-LABELS = [label for group in BACKGROUND_LABELS.values() for label in group][::-1]
-TABLE = "index,mid,display_name\n" + "".join(f'{index},/m/0,"{label}"\n' for index, label in enumerate(LABELS))
+EMOTIONS = [label for group in BACKGROUND_LABELS.values() for label in group][::-1]
+TABLE = "index,mid,display_name\n" + "".join(f'{index},/m/0,"{label}"\n' for index, label in enumerate(EMOTIONS))
 
 
 def small_tagger(folder, table=TABLE, shape="1, 64, T", classes=None):
     """CED's interface. Class i has the probability i / 100, but the last has the number of frames / 2000."""
-    count = classes or len(LABELS)
+    count = classes or len(EMOTIONS)
     fixed = ", ".join(str(index / 100) for index in range(count - 1))
     graph = f"""
         <ir_version: 8, opset_import: ["" : 17]>
@@ -33,8 +33,8 @@ def small_tagger(folder, table=TABLE, shape="1, 64, T", classes=None):
 
 
 def tag(model, samples, levelled=True):
-    lab = MemoryLab({"tagger": TaggerJudge(model)})
-    return lab.ask(Tag(lab.add(samples), levelled))
+    context = MemoryContext({"tagger": TaggerJudge(model)})
+    return context.ask(Tag(context.add(samples), levelled))
 
 
 @pytest.mark.parametrize(

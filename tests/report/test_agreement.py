@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from sebench.dataset.rows import parse_row
+from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import SebenchError
 from sebench.report.agreement import agreement, cohen_kappa
 from sebench.report.answers import Answers, fingerprint, read_answers, token

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from sebench import demo
-from sebench.dataset.benchmark import load_benchmark
-from sebench.dataset.selection import Selection
+from sebench.benchmarks.benchmark import load_benchmark
+from sebench.benchmarks.selection import Selection
 from sebench.errors import SebenchError
 from sebench.report.audit import audit_page, draw
 from sebench.report.listening import queries

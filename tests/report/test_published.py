@@ -1,4 +1,4 @@
-from sebench.catalog.profiles import load_profile
+from sebench.models.profiles import load_profile
 from sebench.report.comparison import compare_runs
 from sebench.report.comparison_sheets import published_sheet
 from sebench.report.published import PUBLISHED_LABEL

@@ -4,7 +4,7 @@ import pytest
 from msgspec import structs
 
 from sebench.errors import SebenchError
-from sebench.measures.measure import Measure
+from sebench.questions.question import Measure
 from sebench.report.search import find_samples, shortfall, spread
 from tests.made_up_runs import made_up_run
 

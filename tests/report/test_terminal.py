@@ -7,7 +7,7 @@ from msgspec import structs
 from rich.cells import cell_len
 from rich.console import Console
 
-from sebench.measures.measure import Measure
+from sebench.questions.question import Measure
 from sebench.report.breakdown import breakdown
 from sebench.report.comparison import compare_runs
 from sebench.report.comparison_terminal import comparison_report

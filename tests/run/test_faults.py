@@ -9,7 +9,7 @@ import time
 import pytest
 
 from sebench import demo, folders, load_run
-from sebench.store.judgments import JudgmentStore
+from sebench.judges.llm.store import JudgmentStore
 from sebench.store.measurements import MeasurementStore
 from tests.command import SEBENCH, result_bytes, sebench, start
 

@@ -6,9 +6,9 @@ import pytest
 import soundfile
 
 from sebench import audio, demo, load_run
-from tests.benchmarks.formats import agreement
 from tests.command import sebench
 from tests.support import needs_shared
+from tools.benchmarks.formats import agreement
 
 pytestmark = pytest.mark.accept
 

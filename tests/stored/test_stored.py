@@ -9,8 +9,8 @@ import pytest
 
 import sebench
 from sebench import folders
+from sebench.judges.llm.store import JudgmentStore
 from sebench.run.folder import load_evidence
-from sebench.store.judgments import JudgmentStore
 from tests.command import read_lines
 from tests.command import sebench as command
 

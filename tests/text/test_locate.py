@@ -1,4 +1,4 @@
-from sebench.measures.hearing import Reading, Word
+from sebench.questions.speech import Reading, Word
 from sebench.text.locate import occurrences
 from tests.readings import reading
 

@@ -7,9 +7,9 @@ import pytest
 import sebench
 from sebench import demo
 from sebench.run.folder import load_evidence, write_run
-from sebench.run.results import score_entry
+from sebench.run.results import score_item
 from sebench.run.summary import rows_hash, summarise
-from sebench.verify.recompute import EvidenceIndex, recorded_entries
+from sebench.verify.recompute import EvidenceIndex, recorded_items
 from tests.command import read_lines, write_lines
 from tests.command import sebench as command
 from tests.hub_server import write_profile
@@ -23,8 +23,8 @@ def problems(scored, **options):
 def forge(folder, keep=lambda result: True):
     """Rewrite a run so that every file agrees with its evidence and rows."""
     run, lines = sebench.load_run(folder), load_evidence(folder)
-    entries = [entry for entry, result in zip(recorded_entries(run), run.samples, strict=True) if keep(result)]
-    samples = [score_entry(entry, EvidenceIndex(lines).find).result for entry in entries]
+    entries = [entry for entry, result in zip(recorded_items(run), run.samples, strict=True) if keep(result)]
+    samples = [score_item(entry, EvidenceIndex(lines).find).result for entry in entries]
     dataset = [entry.dataset for entry in entries]
     setup = msgspec.structs.replace(run.summary.setup, rows_hash=rows_hash(dataset))
     summary = summarise(samples, dataset, setup, run.summary.not_attempted)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sebench.judges.llm.settings import DEFAULT_MODEL
-from sebench.measures.opinions import OpinionQuestion
+from sebench.questions.ratings import RatingQuestion
 
 Price = tuple[float, float]  # US dollars for a million tokens in, and a million out
 
@@ -23,7 +23,7 @@ class Plan:
 
     questions: int
     at_hand: int
-    to_ask: tuple[OpinionQuestion, ...]
+    to_ask: tuple[RatingQuestion, ...]
     audio_seconds: float
     model: str
     host: str

@@ -13,12 +13,12 @@ import soundfile
 import tenacity
 
 from sebench.audio import RATE, Clip
+from sebench.judges.llm import replies
 from sebench.judges.llm.endpoint import Endpoint
 from sebench.judges.llm.exchange import CallError, Failure, Reply, Server
+from sebench.judges.llm.judgment import UNREPORTED_VERSION, JudgeName, Judgment, name_part
 from sebench.judges.llm.prompts import Prompts
-from sebench.measures import replies
-from sebench.measures.judgment import UNREPORTED_VERSION, JudgeName, Judgment, name_part
-from sebench.measures.opinions import OpinionQuestion
+from sebench.questions.ratings import RatingQuestion
 
 ATTEMPTS: dict[Failure, int] = {"busy": 10, "outage": 4, "bad reply": 2}
 FIRST_WAIT_SECONDS = 1.0
@@ -38,7 +38,7 @@ class LanguageModelJudge:
         self._paused_until = 0.0
         self.used = Counter[str]()
 
-    def judge(self, question: OpinionQuestion, clip: Clip) -> Judgment:
+    def judge(self, question: RatingQuestion, clip: Clip) -> Judgment:
         """Raises `CallError`, whose message is safe to show."""
         failures = Counter[Failure]()
 
@@ -73,7 +73,7 @@ class LanguageModelJudge:
     def _sleep(self, seconds: float) -> None:
         self._halted.wait(seconds)
 
-    def _attempt(self, question: OpinionQuestion, audio: str) -> Judgment:
+    def _attempt(self, question: RatingQuestion, audio: str) -> Judgment:
         reply = self._send(self._prompts.fill(question), audio, replies.schema(question))
         self._count(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
         if reply.ended_by in OUT_OF_TOKENS:

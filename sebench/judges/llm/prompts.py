@@ -6,8 +6,7 @@ from string import Template
 
 from sebench.errors import SebenchError
 from sebench.files import digest
-from sebench.measures import emotions
-from sebench.measures.opinions import QUESTION_TYPES, STYLES, NameEmotion, OpinionQuestion, RateStyle
+from sebench.questions.ratings import EMOTIONS, QUESTION_TYPES, STYLES, NameEmotion, RateStyle, RatingQuestion
 
 REVISION = 1  # of what else a request holds: the reply's schema, the temperature and the audio's encoding
 BUILT_IN = Path(__file__).with_name("templates")
@@ -33,12 +32,12 @@ class Prompts:
         self._definitions = {language: _definitions(files[f"style.{language}.toml"]) for language in NO_TRANSCRIPT}
         self.digests = ".".join(self._digest(kind) for kind in QUESTION_TYPES)
 
-    def fill(self, question: OpinionQuestion) -> str:
+    def fill(self, question: RatingQuestion) -> str:
         values = {}
         if isinstance(question, NameEmotion | RateStyle):
             values["transcript"] = question.transcript or NO_TRANSCRIPT[question.language]
         if isinstance(question, NameEmotion):
-            values["labels"] = ", ".join(emotions.LABELS[question.taxonomy])
+            values["labels"] = ", ".join(EMOTIONS[question.taxonomy])
         if isinstance(question, RateStyle):
             definition = self._definitions[question.language][question.style]
             values |= {"labels": ", ".join(STYLES), "style": question.style, "definition": definition}

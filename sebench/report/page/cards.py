@@ -6,12 +6,13 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from sebench.dataset.selection import short_name
+from sebench.benchmarks.samples import short_name
+from sebench.options import Rules
 from sebench.report.causes import verdicts
 from sebench.report.explanation import Check, Explanation, explain
 from sebench.report.fields import anchors, field_value
 from sebench.report.page.clips import Recording, recordings
-from sebench.run.records import DatasetEntry, Rules, Run, SampleResult
+from sebench.run.records import DatasetRow, Run, SampleResult
 from sebench.text.annotation import blank_markup
 
 Plot = Literal["pitch", "level"]
@@ -89,7 +90,7 @@ def drafts(runs: Sequence[Run], rules: Rules, fields: Sequence[str], flips: dict
     return [found[index] for *_, index in sorted(places)]
 
 
-def _card(entry: DatasetEntry, results: list[SampleResult], rules: Rules, fields: Sequence[str]) -> Card:
+def _card(entry: DatasetRow, results: list[SampleResult], rules: Rules, fields: Sequence[str]) -> Card:
     first, explained = results[0], [explain(result, entry, rules) for result in results]
     values = {name: value for name in fields if (value := field_value(first, entry, name))}
     plots = list(dict.fromkeys(plot for anchor in anchors(entry.row) for plot in _plots(anchor)))

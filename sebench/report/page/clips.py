@@ -12,11 +12,11 @@ import soundfile
 from sebench import audio
 from sebench.errors import UnreadableAudioError
 from sebench.files import file_marks
-from sebench.measures.question import AudioId
 from sebench.progress import Progress
+from sebench.questions.question import AudioId
 from sebench.report.page.traces import Traces, traces
 from sebench.run.environment import usable_cores
-from sebench.run.records import DatasetEntry, Run, SampleResult
+from sebench.run.records import DatasetRow, Run, SampleResult
 from sebench.run.workers import map_in_threads
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ class Encoded:
     traces: Traces
 
 
-def recordings(run: Run, sample: SampleResult, entry: DatasetEntry) -> dict[str, Recording]:
+def recordings(run: Run, sample: SampleResult, entry: DatasetRow) -> dict[str, Recording]:
     """By role: source, reference and output, of which the last two may be absent."""
     files = run.info.files.get(sample.key)
     ids = {"source": entry.source_hash, "reference": entry.reference_hash, "output": sample.output_hash}

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from msgspec import Struct
 
-from sebench.dataset.selection import short_name
+from sebench.benchmarks.samples import short_name
+from sebench.options import Rules
 from sebench.report.breakdown import ABSENT, Group, breakdown
 from sebench.report.page.cards import Card
 from sebench.report.wording import interval_text, rate_text
-from sebench.run.records import Rate, Rules, Run
+from sebench.run.records import Rate, Run
 
 # The benchmark's fields that split a task into a few groups, each with its name in the page.
 FIELDS = {

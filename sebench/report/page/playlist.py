@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from sebench.measures.question import AudioId
 from sebench.progress import Progress
+from sebench.questions.question import AudioId
 from sebench.report.page.clips import FOR_READERS, Recording, durations, encode_all
 from sebench.report.page.traces import Traces
 from sebench.run.records import Run

@@ -3,8 +3,8 @@
 import numpy as np
 from msgspec import Struct
 
-from sebench import f0
 from sebench.audio import RATE, Clip
+from sebench.dsp import f0
 
 MAX_POINTS = 600
 LEVEL_FLOOR_DB = -100  # byte 0; each step is half a decibel

@@ -1,9 +1,9 @@
 import pytest
 
 from sebench.errors import SebenchError
+from sebench.judges.llm import replies
 from sebench.judges.llm.prompts import BUILT_IN, Prompts
-from sebench.measures import emotions, replies
-from sebench.measures.opinions import NameEmotion, RateStyle
+from sebench.questions.ratings import EMOTIONS, NameEmotion, RateStyle
 from tests.llm_support import consult, consultation, question, questions, server  # noqa: F401
 
 # ruff: noqa: F811
@@ -20,7 +20,7 @@ def test_a_prompt_is_in_its_language_and_names_every_field(seed, language):
 
 def test_the_emotion_prompt_favours_no_label():
     prompt = Prompts().fill(question(0))
-    assert {prompt.count(label) for label in emotions.LABELS["iemocap_en"]} == {1}
+    assert {prompt.count(label) for label in EMOTIONS["iemocap_en"]} == {1}
 
 
 def test_the_style_prompt_defines_only_its_target():
@@ -55,7 +55,7 @@ def test_templates_saved_on_windows_are_the_same_prompts(tmp_path):
     [
         ("emotion.en.txt", b"Is it $target?", "unknown placeholder"),
         ("emotion.en.txt", b"Costs $5", "unknown placeholder"),
-        ("emotions.en.txt", b"Which?", "replaces nothing"),
+        ("en.txt", b"Which?", "replaces nothing"),
         ("emotion.zh.txt", "哪种情绪".encode("gbk"), "not UTF-8"),
         ("style.en.txt", b" ", "is empty"),
         ("style.en.toml", b'intimate = "Near."', "does not define public-broadcast"),

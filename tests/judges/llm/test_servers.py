@@ -13,7 +13,7 @@ from sebench.errors import SebenchError
 from sebench.judges.llm.endpoint import find_endpoint
 from sebench.judges.llm.judge import wav_base64
 from sebench.judges.llm.settings import Settings
-from sebench.store.judgments import JudgmentStore
+from sebench.judges.llm.store import JudgmentStore
 from tests.llm_server import KEY, LanguageModelServer, failure, good_answer, out_of_quota, rate_limited, says
 from tests.llm_support import Notes, clip, consult, question, questions, server  # noqa: F401
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 
 from sebench.errors import JudgeUnavailableError
-from sebench.judges.whisper.build import MANIFEST, built_graphs
+from sebench.judges.asr.whisper.build import MANIFEST, built_graphs
 from sebench.progress import Progress
 from tests.checkpoints import SMALL, write_random
 

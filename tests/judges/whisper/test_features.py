@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sebench.judges.whisper.features import HOP, RATE, WINDOW_SAMPLES, log_mel
+from sebench.judges.asr.whisper.features import HOP, RATE, WINDOW_SAMPLES, log_mel
 from tests.checkpoints import sweep
 
 # WhisperFeatureExtractor(feature_size=128) of Transformers 5.27.1 on `sweep()`: frames 0, 100, 200 and 2999.

@@ -11,9 +11,8 @@ import numpy as np
 import pytest
 
 from sebench.errors import JudgeUnavailableError
-from sebench.judges.whisper.features import WINDOW_SAMPLES
-from sebench.judges.whisper.network import Network
-from sebench.progress import Progress
+from sebench.judges.asr.whisper.features import WINDOW_SAMPLES
+from sebench.judges.asr.whisper.network import Network
 from tests.checkpoints import SMALL, TOKENS, published, sweep, write_random
 from tests.support import ROOT, SHARED, corpus_clip, corpus_rows, needs_shared
 
@@ -32,7 +31,7 @@ def random_model(tmp_path_factory):
 def built_beside(model, **settings):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SEBENCH_HOME", str(model.folder))
-        return Network(replace(model, settings=settings), Progress())
+        return Network(replace(model, settings=settings))
 
 
 @pytest.fixture(scope="module")
@@ -113,7 +112,7 @@ def log_chances(rows):
 @needs_shared
 @pytest.mark.accept
 def test_thinned_padding_predicts_real_speech_as_the_full_window_does():
-    thinned, full = (Network(published("whisper-small", window=one), Progress()) for one in ("thinned", "full"))
+    thinned, full = (Network(published("whisper-small", window=one)) for one in ("thinned", "full"))
     divergences = []
     for language in ("en", "zh"):
         for row in corpus_rows(language)[:3]:
@@ -135,15 +134,15 @@ from sebench import audio
 from sebench.judges.whisper.build import built_graphs
 from sebench.judges.whisper.listener import WhisperJudge
 from sebench.judges.whisper.sessions import Sessions
-from sebench.measures.hearing import Listen
+from sebench.measures.hearing import Transcribe
 from sebench.progress import Progress
 from tests.checkpoints import published
-from tests.support import MemoryLab
+from tests.support import MemoryContext
 
-model, lab = published("whisper-tiny"), MemoryLab({})
-judge, heard = WhisperJudge(model, Progress()), []
+model, context = published("whisper-tiny"), MemoryContext({})
+judge, heard = WhisperJudge(model), []
 for path, language, text in json.loads(sys.argv[1]):
-    reading = judge.measure(Listen(lab.add(audio.decode(Path(path))), language, text), lab)
+    reading = judge.measure(Transcribe(context.add(audio.decode(Path(path))), language, text), context)
     heard.append("".join(filter(str.isalnum, reading.text.lower())))
 print(json.dumps([Sessions(built_graphs(model, "int8", Progress())).saturates, heard]))
 """

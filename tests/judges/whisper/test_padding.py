@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sebench.judges.whisper.padding import CLUSTERS, FIRST, Padding, save_clusters
+from sebench.judges.asr.whisper.padding import CLUSTERS, FIRST, Padding, save_clusters
 
 HEADS, SIZE = 2, 8
 

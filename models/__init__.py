@@ -1,1 +1,0 @@
-"""Cards and profiles, installed as sebench.models."""

@@ -1,0 +1,89 @@
+"""Find a system's outputs: files named after their samples, at any depth."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from sebench.benchmarks.samples import TASKS, Sample
+from sebench.errors import SebenchError
+from sebench.phrases import counted, first_few
+
+# Formats that cannot be decoded are found too, so that their samples say why they failed.
+_AUDIO_SUFFIXES = frozenset({".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".mp4", ".webm"})
+_TRIED_FOR_A_HINT = 3
+
+
+@dataclass(frozen=True)
+class Outputs:
+    folder: Path
+    files: dict[str, list[str]]  # by sample key; several when the folder is ambiguous
+    unmatched: list[str]  # relative to the folder
+
+    def describe_unmatched(self, samples: list[Sample]) -> str:
+        files = counted(len(self.unmatched), "file")
+        return f"No sample matches {files}: {first_few(self.unmatched)}.{self._renaming_hint(samples)}"
+
+    def nothing_matches(self, samples: list[Sample]) -> str:
+        first = samples[0]
+        expected = f"{first.task}/{first.sample_id}.wav or {first.sample_id}.wav (or .flac, .mp3, .ogg, .opus)"
+        found = self.describe_unmatched(samples) if self.unmatched else "It holds no audio for the selected samples."
+        return (
+            f"No file in {self.folder} is named after a selected sample. Expected names such as {expected}. "
+            f"{found} `sebench inputs` lists every expected path."
+        )
+
+    def _renaming_hint(self, samples: list[Sample]) -> str:
+        for name in self.unmatched[:_TRIED_FOR_A_HINT]:
+            stem = Path(name).stem
+            inside = max((sample.sample_id for sample in samples if sample.sample_id in stem), key=len, default="")
+            if inside == stem:
+                return f" {name} is in another task's folder."
+            if inside:
+                extra = " and ".join(repr(part) for part in stem.split(inside, 1) if part)
+                return f" Remove {extra} from such names: a file is named after its sample id alone."
+        return ""
+
+
+def find_outputs(
+    folder: Path, samples: list[Sample], unselected_ids: frozenset[str] = frozenset(), skip: Path | None = None
+) -> Outputs:
+    """`skip` is the dataset's folder, whose sources bear the same names as the outputs."""
+    if not folder.is_dir():
+        raise SebenchError(f"The outputs folder {folder} {'is a file' if folder.exists() else 'does not exist'}.")
+    by_name = defaultdict[str, list[Sample]](list)
+    for sample in samples:
+        by_name[_folded(sample.sample_id)].append(sample)
+    selected_tasks, unselected = {sample.task for sample in samples}, {_folded(name) for name in unselected_ids}
+    files, unmatched = defaultdict[str, list[str]](list), []
+    for path, task in _walk(str(folder.absolute()), skip):
+        stem, suffix = os.path.splitext(os.path.basename(path))  # noqa: PTH119, PTH122
+        is_audio = suffix.lower() in _AUDIO_SUFFIXES
+        named = [sample for sample in by_name.get(_folded(stem), ()) if is_audio and task in (None, sample.task)]
+        for sample in [sample for sample in named if sample.sample_id == stem] or named:
+            files[sample.key].append(path)
+        wanted_here = task is None or task in selected_tasks
+        if not named and wanted_here and _folded(stem) not in unselected and (is_audio or _folded(stem) in by_name):
+            unmatched.append((not is_audio, os.path.relpath(path, folder)))
+    # Side files such as <id>.json are worth naming only when they are all there is.
+    return Outputs(folder, dict(files), [name for other, name in sorted(unmatched) if not (other and files)])
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _walk(top: str, skip: Path | None) -> Iterator[tuple[str, str | None]]:
+    """Each file, with the task whose folder it lies in."""
+    seen = {os.path.realpath(skip)} - {os.path.realpath(top)} if skip else set()
+    for parent, children, names in os.walk(top, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            children.clear()
+            continue
+        seen.add(real)
+        children[:] = sorted(child for child in children if not child.startswith((".", "__MACOSX")))
+        inner_first = reversed(Path(parent).relative_to(top).parts)
+        task = next((part.lower() for part in inner_first if part.lower() in TASKS), None)
+        yield from ((f"{parent}{os.sep}{name}", task) for name in sorted(names) if not name.startswith("."))

@@ -1,0 +1,71 @@
+"""A sample: a source, its words, and the edits that are asked of it."""
+
+from typing import Any, Literal, TypeVar, cast, get_args
+
+from msgspec import Struct
+
+from sebench.benchmarks.edits import ContentEdit, Edit, EnhancementEdit, SpeakerEdit
+from sebench.questions.question import Language
+
+Task = Literal[
+    "content_editing",
+    "speaker_editing",
+    "emotion_editing",
+    "style_editing",
+    "prosody_editing",
+    "paralinguistic_editing",
+    "acoustic_editing",
+    "compositional_editing",
+]
+TASKS: tuple[Task, ...] = get_args(Task)
+COMPOSITIONAL: Task = "compositional_editing"
+
+E = TypeVar("E", bound=Edit)
+
+
+def short_name(task: str) -> str:
+    return task.removesuffix("_editing")
+
+
+def task_id(name: str) -> Task:
+    return cast(Task, f"{name}_editing")
+
+
+class Sample(Struct, frozen=True):
+    sample_id: str
+    task: Task
+    language: Language
+    audio_path: str
+    transcript: str
+    edits: tuple[Edit, ...]  # one, or one for each component of a compositional row
+    instruction: str
+    row: dict[str, Any]  # in the release's shape, for breakdowns by any field
+
+    @property
+    def key(self) -> str:
+        return f"{self.task}/{self.sample_id}"
+
+    def edit(self, kind: type[E]) -> E | None:
+        return next((edit for edit in self.edits if isinstance(edit, kind)), None)
+
+    @property
+    def content(self) -> ContentEdit | None:
+        return self.edit(ContentEdit)
+
+    @property
+    def expected_text(self) -> str:
+        """What a right output says, as raw corpus text."""
+        return content.transcript_target if (content := self.content) else self.transcript
+
+    @property
+    def reference_path(self) -> str | None:
+        """The voice to convert to."""
+        return edit.reference_path if (edit := self.edit(SpeakerEdit)) else None
+
+    @property
+    def clean_path(self) -> str | None:
+        return edit.clean_path if (edit := self.edit(EnhancementEdit)) else None
+
+    def audio_paths(self, diagnostics: bool) -> tuple[str, str | None, str | None]:
+        """The source, the reference and the clean recording, as far as scoring reads them."""
+        return self.audio_path, self.reference_path, self.clean_path if diagnostics else None

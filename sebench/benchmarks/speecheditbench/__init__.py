@@ -1,0 +1,1 @@
+"""SpeechEditBench: its rows, its release and its published figures."""

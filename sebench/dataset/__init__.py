@@ -1,1 +1,0 @@
-"""The benchmark's rows, selections of them, and a system's outputs."""

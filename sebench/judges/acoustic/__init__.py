@@ -1,0 +1,1 @@
+"""Noise, background, reverberation and quality."""

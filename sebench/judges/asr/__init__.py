@@ -1,0 +1,1 @@
+"""Which words a clip says, and when."""

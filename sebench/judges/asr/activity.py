@@ -1,0 +1,25 @@
+"""How much of a clip is sound that could be speech."""
+
+import numpy as np
+
+from sebench.audio import RATE, from_samples
+from sebench.dsp.activity import FRAME_SECONDS, envelope
+from sebench.judges.judge import Context, Examples, Finding, Judge
+from sebench.questions.speech import Activity, FindActivity
+
+SENTENCE_SECONDS = 1.0  # the least that the self-check's sentence holds
+
+
+class ActivityJudge(Judge):
+    kind = "activity"
+    roles = ("activity",)
+
+    def measure(self, question: FindActivity, context: Context, /) -> Activity:
+        active = envelope(context.clip(question.audio).at_16k).active
+        return Activity(round(int(active.sum()) * FRAME_SECONDS, 2))
+
+    def self_check(self, role: str, examples: Examples, /) -> Finding:
+        clips = examples.get("en_noisy").output, examples.add(from_samples(np.zeros(RATE), RATE))
+        spoken, silent = (examples.ask(FindActivity(clip)).seconds for clip in clips)
+        passed = spoken >= SENTENCE_SECONDS and not silent
+        return Finding(passed, f"It finds {spoken:.1f} s of speech in a sentence and {silent:.1f} s in silence.")

@@ -1,0 +1,110 @@
+"""Open built graphs with int8 kernels that are exact on this processor."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import numpy.typing as npt
+from onnxruntime import InferenceSession
+
+from sebench.judges.asr.whisper.checkpoint import Shape
+from sebench.judges.asr.whisper.features import HOP, RATE, WINDOW_SAMPLES, Floats, log_mel
+from sebench.judges.asr.whisper.padding import Padding, StandIns
+from sebench.judges.runtime import open_session, session_options
+
+
+class Sessions:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        # Without VNNI, x86 sums pairs of u8 by s8 products in 16 bits.
+        (product,) = open_session(folder / "probe.onnx").run(None, {"levels": np.full((4, 16), 255, np.uint8)})
+        self.saturates = bool((product != 16 * 255 * 127).any())
+
+    def open(self, name: str) -> InferenceSession:
+        options = session_options()
+        if self.saturates:  # these kernels are exact everywhere, but less than half as fast as VNNI's
+            options.add_session_config_entry("session.x64quantprecision", "1")
+        return open_session(self._folder / f"{name}.onnx", options)
+
+
+POSITION_SAMPLES = 2 * HOP
+POSITIONS = WINDOW_SAMPLES // POSITION_SAMPLES
+REACH = 4  # positions past the audio after which the FFT and the convolutions see only padding
+TAIL = 4  # positions of padding that are computed with the clip, and tell the decoder that it has ended
+
+
+@dataclass(frozen=True)
+class Memory:
+    """One encoded window."""
+
+    inputs: dict[str, Floats]  # the decoder's, by name
+    times: npt.NDArray[np.float64]  # when each position of real audio starts, in seconds
+    seconds: float
+
+
+class Encoder:
+    def __init__(self, sessions: Sessions, shape: Shape, padding: Padding | None = None) -> None:
+        """With no `padding`, every position of the window is computed."""
+        self._shape, self._padding = shape, padding
+        self._stem, self._memory = sessions.open("stem"), sessions.open("memory")
+        self._layers = [sessions.open(f"layer{index}") for index in range(shape.encoder_layers)]
+
+    def encode(self, samples: Floats) -> Memory:
+        if len(samples) > WINDOW_SAMPLES:
+            raise ValueError(f"A window holds {WINDOW_SAMPLES} samples, not {len(samples)}.")
+        audible = _audible(samples)
+        count = min(audible + TAIL, POSITIONS) if self._padding else POSITIONS
+        stand_ins = self._padding.after(count) if self._padding else self._no_padding()
+        states = self._first_states(samples, count)
+        for index in range(len(self._layers)):
+            states = self._run_layer(index, states, stand_ins[index])[0]
+        inputs = self._remember(states, stand_ins[len(self._layers) :])
+        return Memory(inputs, np.arange(audible) * POSITION_SAMPLES / RATE, len(samples) / RATE)
+
+    def keys_and_values(self, samples: Floats) -> Iterator[tuple[Floats, Floats]]:
+        """Over the whole window, as [heads, positions, head size]: the encoder layers', then cross-attention's."""
+        states, none = self._first_states(samples, POSITIONS), self._no_padding()
+        for index in range(len(self._layers)):
+            states, *both = self._run_layer(index, states, none[index])
+            keys, values = (np.stack(np.hsplit(part, self._shape.encoder_attention_heads)) for part in both)
+            yield keys, values
+        inputs = self._remember(states, none[len(self._layers) :])
+        for index in range(self._shape.decoder_layers):
+            yield inputs[f"keys{index}"], inputs[f"values{index}"]
+
+    def _first_states(self, samples: Floats, count: int) -> Floats:
+        computed, positions = min(_audible(samples) + REACH, POSITIONS), np.arange(count, dtype=np.int64)
+        # The last row computed has the window's end beside it; the one before is like all other padding.
+        rows = np.where(positions == POSITIONS - 1, computed - 1, np.minimum(positions, computed - 2))
+        mel = log_mel(samples, self._shape.num_mel_bins, 2 * computed)
+        states: Floats = self._stem.run(None, {"mel": mel, "rows": rows, "positions": positions})[0]
+        return states
+
+    def _run_layer(self, index: int, states: Floats, padding: StandIns) -> list[Floats]:
+        """The next states, and the layer's keys and values."""
+        inputs = {"padding_keys": padding.keys, "padding_values": padding.values, "bias": _bias(len(states), padding)}
+        results: list[Floats] = self._layers[index].run(None, {"states": states, **inputs})
+        return results
+
+    def _remember(self, states: Floats, stand_ins: list[StandIns]) -> dict[str, Floats]:
+        inputs, biases, names = {"states": states}, {}, []
+        for index, padding in enumerate(stand_ins):
+            inputs |= {f"padding_keys{index}": padding.keys, f"padding_values{index}": padding.values}
+            biases[f"bias{index}"] = _bias(len(states), padding)[:, None]
+            names += [f"keys{index}", f"values{index}"]
+        return dict(zip(names, self._memory.run(names, inputs), strict=True)) | biases
+
+    def _no_padding(self) -> list[StandIns]:
+        shape, nothing = self._shape, np.zeros((0, self._shape.d_model), np.float32)
+        heads = [shape.encoder_attention_heads] * shape.encoder_layers
+        heads += [shape.decoder_attention_heads] * shape.decoder_layers
+        return [StandIns(nothing, nothing, np.zeros((count, 0), np.float32)) for count in heads]
+
+
+def _audible(samples: Floats) -> int:
+    return max(1, -(-len(samples) // POSITION_SAMPLES))
+
+
+def _bias(count: int, padding: StandIns) -> Floats:
+    return np.hstack([np.zeros((len(padding.bias), count), np.float32), padding.bias])

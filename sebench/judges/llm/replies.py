@@ -1,0 +1,131 @@
+"""The shape of a reply, and the check that keeps anything else from becoming a verdict."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from sebench.questions.ratings import (
+    EMOTIONS,
+    EVENTS,
+    STYLES,
+    TOP_EVENT_SCORE,
+    TOP_STYLE_SCORE,
+    EmotionRating,
+    EventRating,
+    NameEmotion,
+    RateStyle,
+    Rating,
+    RatingQuestion,
+    StyleRating,
+    canonical_emotion,
+)
+
+MAX_RATIONALE_CHARACTERS = 2_000
+_FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
+_FLAGS = dict.fromkeys(("true", "yes", "y", "1", "success", "successful"), True) | dict.fromkeys(
+    ("false", "no", "n", "0"), False
+)
+
+
+class BadReplyError(ValueError):
+    """The message is a clause such as "lacks `event_scores`", and quotes nothing of the reply."""
+
+
+def schema(question: RatingQuestion) -> dict[str, Any]:
+    fields: dict[str, Any]
+    if isinstance(question, NameEmotion):
+        fields = {"predicted_emotion": {"type": "string", "enum": list(EMOTIONS[question.taxonomy])}}
+    elif isinstance(question, RateStyle):
+        fields = {
+            "target_style_score": _scale(TOP_STYLE_SCORE),
+            "target_style_success": {"type": "boolean"},
+            "dominant_style": {"type": "string", "enum": list(STYLES)},
+            "style_scores": _object(dict.fromkeys(STYLES, _scale(TOP_STYLE_SCORE))),
+        }
+    else:
+        fields = {"event_scores": _object(dict.fromkeys(EVENTS, _scale(TOP_EVENT_SCORE)))}
+    return _object(fields | {"confidence": {"type": "number"}, "rationale": {"type": "string"}})
+
+
+def _scale(top: int) -> dict[str, Any]:
+    return {"type": "integer", "minimum": 0, "maximum": top}
+
+
+def _object(fields: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def from_text(question: RatingQuestion, text: str) -> Rating:
+    fenced = _FENCED.search(text)
+    for candidate in (text, *(fenced.groups() if fenced else ())):
+        try:
+            value = msgspec.json.decode(candidate)
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            continue
+        return from_json(question, value)
+    raise BadReplyError("is not JSON")
+
+
+def from_json(question: RatingQuestion, value: object) -> Rating:
+    """Whatever decides the verdict must be there and on its scale; what is only reported may be absent."""
+    if not isinstance(value, dict):
+        raise BadReplyError("is not a JSON object")
+    reply = _by_label(value)
+    confidence, rationale = _number(reply.get("confidence"), 1), reply.get("rationale")
+    remarks: dict[str, Any] = {
+        "confidence": None if confidence is None else round(confidence, 4),
+        "rationale": rationale[:MAX_RATIONALE_CHARACTERS] if isinstance(rationale, str) else "",
+        "audio_newer_than_verdict": reply.get("audio-newer-than-verdict") is True,
+    }
+    if isinstance(question, NameEmotion):
+        return EmotionRating(_emotion(question, reply), **remarks)
+    if isinstance(question, RateStyle):
+        return _style(question, reply, remarks)
+    scores = _scores(reply.get("event-scores"), EVENTS, TOP_EVENT_SCORE)
+    if len(scores) < len(EVENTS):
+        raise BadReplyError(f"lacks `event_scores` from 0 to {TOP_EVENT_SCORE} for all of {', '.join(EVENTS)}")
+    return EventRating(scores, **remarks)
+
+
+def _emotion(question: NameEmotion, reply: dict[str, Any]) -> str:
+    if not isinstance(named := reply.get("predicted-emotion"), str):
+        raise BadReplyError("lacks `predicted_emotion`")
+    if (label := canonical_emotion(named)) not in EMOTIONS[question.taxonomy]:
+        raise BadReplyError("has a `predicted_emotion` outside the set of labels")
+    return label
+
+
+def _style(question: RateStyle, reply: dict[str, Any], remarks: dict[str, Any]) -> StyleRating:
+    scores = _scores(reply.get("style-scores"), STYLES, TOP_STYLE_SCORE)
+    score = _number(reply.get("target-style-score", scores.get(question.style)), TOP_STYLE_SCORE)
+    if score is None:
+        raise BadReplyError(f"lacks a `target_style_score` from 0 to {TOP_STYLE_SCORE}")
+    said = reply.get("target-style-success")
+    success = bool(said) if isinstance(said, int | float) else _FLAGS.get(str(said).strip().lower())
+    if success is None and said is not None:
+        raise BadReplyError("has a `target_style_success` that is neither true nor false")
+    named = _label(reply.get("dominant-style"))
+    dominant = named if named in STYLES else max(scores, key=scores.__getitem__, default=None)
+    return StyleRating(round(score), success, dominant, scores, **remarks)
+
+
+def _scores(value: object, labels: tuple[str, ...], top: int) -> dict[str, int]:
+    given = _by_label(value) if isinstance(value, dict) else {}
+    return {label: round(score) for label in labels if (score := _number(given.get(label), top)) is not None}
+
+
+def _number(value: object, top: int) -> float | None:
+    try:
+        number = msgspec.convert(value, float, strict=False)
+    except msgspec.ValidationError:
+        return None
+    return number if 0 <= number <= top else None
+
+
+def _by_label(fields: dict[str, Any]) -> dict[str, Any]:
+    return {_label(name): value for name, value in fields.items()}
+
+
+def _label(name: object) -> str:
+    return re.sub(r"[\s_]+", "-", str(name).strip().lower())

@@ -1,0 +1,1 @@
+"""Speaking rate, pitch and stress."""

@@ -1,0 +1,104 @@
+"""Speaking rate, pitch, and the prominence of a word."""
+
+from typing import Generic, Literal
+
+from msgspec import Struct
+
+from sebench.questions.question import A, AudioId, Question
+
+Span = tuple[float, float]  # seconds
+
+ENERGY_WEIGHT, PITCH_WEIGHT, LENGTH_WEIGHT = 0.5, 0.3, 0.2
+
+
+class Track(Struct, frozen=True):
+    hz: tuple[float, ...]  # every 16 ms; 0 where unvoiced
+
+
+class Voicing(Struct, frozen=True):
+    """Of a whole file, by the tracker alone."""
+
+    median_hz: float | None
+    voiced_ratio: float
+
+
+class PitchChange(Struct, frozen=True):
+    source: Voicing
+    output: Voicing
+    semitones: float | None  # over matching voiced moments; null if there are too few
+
+
+class Prominence(Struct, frozen=True):
+    """A word against the rest of its clip, or the change in that from source to output."""
+
+    energy: float  # natural log of an amplitude ratio
+    pitch: float  # octaves
+    length: float  # natural log of a duration ratio
+
+    @property
+    def total(self) -> float:
+        return ENERGY_WEIGHT * self.energy + PITCH_WEIGHT * self.pitch + LENGTH_WEIGHT * self.length
+
+
+class Emphasis(Struct, frozen=True):
+    gain: Prominence
+    rival_gain: float  # the highest total of any stretch as long that holds none of the words asked about
+    rival_at: float  # seconds into the source
+
+
+class StressChange(Struct, frozen=True):
+    words: tuple[Emphasis | None, ...]  # for each span; null if it, or the rest, holds no speech found in the output
+
+
+class _PitchQuestion(Question[A], Generic[A], frozen=True):
+    role = "pitch"
+
+
+class TrackPitch(_PitchQuestion[Track], frozen=True):
+    kind = "f0"
+    answer_type = Track
+
+    audio: AudioId
+
+
+class ComparePitch(_PitchQuestion[PitchChange], frozen=True):
+    kind = "pitch"
+    answer_type = PitchChange
+
+    source: AudioId
+    output: AudioId
+
+
+class MeasureProminence(_PitchQuestion[Prominence], frozen=True):
+    """By the official formula."""
+
+    kind = "prominence"
+    answer_type = Prominence
+
+    audio: AudioId
+    span: Span
+
+
+class CompareStress(_PitchQuestion[StressChange], frozen=True):
+    kind = "stress"
+    answer_type = StressChange
+
+    source: AudioId
+    output: AudioId
+    spans: tuple[Span, ...]
+    timed_in: Literal["source", "output"] = "source"
+
+
+class Timing(Struct, frozen=True):
+    source_seconds: float  # of the whole file
+    output_seconds: float
+    speech_ratio: float | None  # output time over source time, on the speech they share; null if they share too little
+
+
+class CompareTiming(Question[Timing], frozen=True):
+    kind = "timing"
+    role = "timing"
+    answer_type = Timing
+
+    source: AudioId
+    output: AudioId

@@ -1,0 +1,49 @@
+"""A question names audio by its content, so its answer can be stored, shared and replayed."""
+
+from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar, cast
+
+from msgspec import Struct, convert
+
+Language = Literal["en", "zh"]
+AudioId = str
+A = TypeVar("A", bound=Struct)
+
+
+class Question(Struct, Generic[A], frozen=True):
+    """Its fields are all that the answer may depend on, beside the judge itself."""
+
+    kind: ClassVar[str]
+    answer_type: ClassVar[type[Any]]
+
+    @property
+    def role(self) -> str:
+        """Which of a profile's judges answers."""
+        raise NotImplementedError
+
+    def read(self, evidence: "Evidence") -> A:
+        return cast(A, convert(evidence.answer, self.answer_type))
+
+
+class Ask(Protocol):
+    def __call__(self, question: Question[A], /) -> A:
+        """The answer, stored or newly measured; or `JudgeUnavailableError`."""
+
+
+class Evidence(Struct, frozen=True):
+    """One line of `evidence.jsonl`."""
+
+    kind: str
+    judge: str
+    question: dict[str, Any]
+    answer: dict[str, Any]
+    format: int = 1
+
+
+class Measure(Struct, frozen=True, omit_defaults=True):
+    """It passes from `low` to `high`; with neither it is only reported. Official detail keys keep their names."""
+
+    value: Any
+    low: float | None = None
+    high: float | None = None
+    unit: str = ""
+    rules: Literal["both", "corrected", "official", "diagnostic"] = "both"

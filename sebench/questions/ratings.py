@@ -1,0 +1,86 @@
+"""What a language model is asked about a clip, and what it answers. Fields keep the official replies' names."""
+
+import re
+from typing import Any, Literal, get_args
+
+from msgspec import Struct
+
+from sebench.questions.question import A, AudioId, Language, Question
+
+LLM_ROLE = "llm"
+Style = Literal["public-broadcast", "intimate", "dramatic", "restrained-flat", "storytelling", "conversational"]
+Taxonomy = Literal["iemocap_en", "csemotions_zh"]
+
+STYLES: tuple[str, ...] = get_args(Style)
+EVENTS = ("breath", "laugh", "cough", "sigh")
+TOP_STYLE_SCORE = 4
+TOP_EVENT_SCORE = 3
+
+
+class Rating(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    confidence: float | None = None
+    rationale: str = ""
+    audio_newer_than_verdict: bool = False  # imported on the user's word that the audio is what was judged
+
+
+class EmotionRating(Rating, frozen=True):
+    predicted_emotion: str
+
+
+class StyleRating(Rating, frozen=True):
+    target_style_score: int
+    target_style_success: bool | None = None
+    dominant_style: str | None = None
+    style_scores: dict[str, int] = {}
+
+
+class EventRating(Rating, frozen=True):
+    event_scores: dict[str, int]
+
+
+class _Asked(Question[A], frozen=True):
+    role = LLM_ROLE
+
+    audio: AudioId
+    language: Language
+
+
+class NameEmotion(_Asked[EmotionRating], frozen=True):
+    """It holds no target, so the judge cannot be told one."""
+
+    kind = "emotion"
+    answer_type = EmotionRating
+
+    taxonomy: Taxonomy
+    transcript: str
+
+
+class RateStyle(_Asked[StyleRating], frozen=True):
+    kind = "style"
+    answer_type = StyleRating
+
+    style: str
+    transcript: str
+
+
+class RateEvents(_Asked[EventRating], frozen=True):
+    """It holds neither the event nor the operation."""
+
+    kind = "paralinguistic"
+    answer_type = EventRating
+
+
+RatingQuestion = NameEmotion | RateStyle | RateEvents
+QUESTION_TYPES: dict[str, type[Any]] = {asked.kind: asked for asked in (NameEmotion, RateStyle, RateEvents)}
+
+
+EMOTIONS = {
+    "iemocap_en": ("angry", "excited", "fearful", "frustrated", "happy", "neutral", "sad", "surprise"),
+    "csemotions_zh": ("angry", "fearful", "happy", "neutral", "playfulness", "sad", "surprise"),
+}
+_ALIASES = {"fear": "fearful", "surprised": "surprise", "playful": "playfulness", "frustration": "frustrated"}
+
+
+def canonical_emotion(label: str) -> str:
+    tidy = re.sub(r"[\s_]+", "-", label.strip().lower())
+    return _ALIASES.get(tidy, tidy)

@@ -1,0 +1,49 @@
+"""Whether a clip holds speech, and which words."""
+
+from msgspec import Struct
+
+from sebench.questions.question import AudioId, Language, Question
+
+
+class Word(Struct, frozen=True, array_like=True):
+    """A word, or a character in Mandarin. Times are in seconds, and null where the recogniser gives none."""
+
+    text: str
+    start: float | None
+    end: float | None
+
+
+class Reading(Struct, frozen=True, omit_defaults=True):
+    """`text` and `words` are the recogniser's own. The other fields are checks on it, which not every one makes."""
+
+    text: str
+    words: tuple[Word, ...]
+    skipped: tuple[Word, ...] = ()  # speech that `words` passes over, heard on listening to that stretch alone
+    unfounded: tuple[int, ...] = ()  # indices of the `words` that the sound does not bear out
+    edit_odds: float | None = None  # natural log of how much likelier `expected` is than `rival`
+
+
+class Transcribe(Question[Reading], frozen=True):
+    kind = "reading"
+    answer_type = Reading
+
+    audio: AudioId
+    language: Language
+    expected: str = ""  # what should be said, which a recogniser may use as a draft
+    rival: str = ""  # what was said before a content edit; the draft must not favour `expected` over it
+
+    @property
+    def role(self) -> str:
+        return f"asr-{self.language}"
+
+
+class Activity(Struct, frozen=True):
+    seconds: float  # of sound that stands out from the clip's own background
+
+
+class FindActivity(Question[Activity], frozen=True):
+    kind = "activity"
+    role = "activity"
+    answer_type = Activity
+
+    audio: AudioId

@@ -1,0 +1,33 @@
+"""Whose voice a clip is in."""
+
+from msgspec import Struct
+
+from sebench.questions.question import AudioId, Question
+
+
+class Embedding(Struct, frozen=True):
+    """A speaker embedding of unit length; empty for a clip that is too short, or holds no sound."""
+
+    vector: tuple[float, ...]
+
+
+class Similarity(Struct, frozen=True):
+    cosine: float | None  # null if either clip has no voiceprint
+    threshold: float  # from here up, the judge's card takes two voices for one
+
+
+class EmbedVoice(Question[Embedding], frozen=True):
+    kind = "voiceprint"
+    role = "speaker"
+    answer_type = Embedding
+
+    audio: AudioId
+
+
+class CompareVoices(Question[Similarity], frozen=True):
+    kind = "likeness"
+    role = "speaker"
+    answer_type = Similarity
+
+    audio: AudioId
+    other: AudioId

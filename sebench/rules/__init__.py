@@ -1,0 +1,1 @@
+"""Verdicts from answers. Rules do no I/O and load no model."""

@@ -1,0 +1,31 @@
+"""Emotion: a judge that is not told the target names the emotion in the output's voice, and it must be the target.
+
+The two rule sets agree. A reply with no label from the row's taxonomy is an error, and never reaches this rule.
+"""
+
+from typing import Any
+
+from sebench.benchmarks.edits import EmotionEdit
+from sebench.benchmarks.samples import Sample
+from sebench.questions.question import AudioId, Measure, Question
+from sebench.questions.ratings import NameEmotion
+from sebench.rules import judged
+from sebench.rules.case import Case, Verdict
+
+
+def question(sample: Sample, edit: EmotionEdit, output: AudioId) -> NameEmotion:
+    return NameEmotion(output, sample.language, edit.taxonomy, sample.expected_text.strip())
+
+
+def needs(case: Case, edit: EmotionEdit) -> list[Question[Any]]:
+    return [question(case.sample, edit, case.output)]
+
+
+def corrected(case: Case, edit: EmotionEdit) -> Verdict:
+    rating = case.ask(question(case.sample, edit, case.output))
+    heard, wanted = rating.predicted_emotion, edit.emotion
+    finding = f"The judge heard the emotion as {heard}, " + ("as asked" if heard == wanted else f"not {wanted}")
+    return judged.verdict(case, rating, heard == wanted, finding, {"predicted_emotion": Measure(heard)})
+
+
+official = corrected

@@ -1,0 +1,43 @@
+"""Paralinguistic events: a judge scores breath, laugh, cough and sigh from 0 (absent) to 3 (prominent).
+
+It is told neither the event nor the operation. Adding needs 2 or more, and removing 1 or less. The two rule sets
+agree. A reply that lacks a score is an error, and never reaches this rule, so it cannot pass a removal.
+"""
+
+from typing import Any
+
+from sebench.benchmarks.edits import EventEdit
+from sebench.benchmarks.samples import Sample
+from sebench.questions.question import AudioId, Measure, Question
+from sebench.questions.ratings import TOP_EVENT_SCORE, RateEvents
+from sebench.rules import judged
+from sebench.rules.case import Case, Verdict
+
+LEAST_WHEN_ADDED = 2
+MOST_WHEN_REMOVED = 1
+SCALE = ("absent", "faint", "noticeable", "prominent")
+
+
+def question(sample: Sample, output: AudioId) -> RateEvents:
+    return RateEvents(output, sample.language)
+
+
+def needs(case: Case, edit: EventEdit) -> list[Question[Any]]:
+    return [question(case.sample, case.output)]
+
+
+def corrected(case: Case, edit: EventEdit) -> Verdict:
+    rating = case.ask(question(case.sample, case.output))
+    score = rating.event_scores[edit.event]
+    if edit.operation == "add":
+        passed, gate = score >= LEAST_WHEN_ADDED, Measure(score, low=LEAST_WHEN_ADDED)
+        needed = f"adding one needs {LEAST_WHEN_ADDED} or more"
+    else:
+        passed, gate = score <= MOST_WHEN_REMOVED, Measure(score, high=MOST_WHEN_REMOVED)
+        needed = f"removing it needs {MOST_WHEN_REMOVED} or less"
+    finding = f"The judge found the {edit.event} {SCALE[score]} ({score} out of {TOP_EVENT_SCORE})"
+    measures = {"predicted_score": gate, "event_scores": Measure(rating.event_scores)}
+    return judged.verdict(case, rating, passed, finding if passed else f"{finding}, and {needed}", measures)
+
+
+official = corrected

@@ -1,0 +1,58 @@
+"""Pitch: the voice must move by at least 0.3 semitone in the direction asked.
+
+Official: the shift is that between the two files' median F0, and a file with no voiced frame is dropped as an error.
+Another tracker might find a voice in any sound, so here an output is dropped only if it holds none, and else fails.
+Corrected: it is the typical shift between matching voiced moments of the speech, and an output with no voice fails.
+"""
+
+from math import log2
+from typing import Any
+
+from sebench.benchmarks.edits import PitchEdit
+from sebench.questions.prosody import ComparePitch, Voicing
+from sebench.questions.question import Measure, Question
+from sebench.questions.speech import FindActivity
+from sebench.rules.case import Case, Verdict
+
+LEAST_SEMITONES = 0.3
+
+
+def needs(case: Case, edit: PitchEdit) -> list[Question[Any]]:
+    return [ComparePitch(case.source, case.output)]
+
+
+def corrected(case: Case, edit: PitchEdit) -> Verdict:
+    shift = case.ask(ComparePitch(case.source, case.output)).semitones
+    if shift is None:
+        return Verdict(False, "The output voices too little of the source's speech to compare their pitch.")
+    return _decide("voice", "aligned_shift_semitone", shift, edit, {})
+
+
+def official(case: Case, edit: PitchEdit) -> Verdict:
+    change = case.ask(ComparePitch(case.source, case.output))
+    before, after = change.source.median_hz, change.output.median_hz
+    voices = _described("input", change.source) | _described("output", change.output)
+    if before is not None and after is None and case.ask(FindActivity(case.output)).seconds:
+        return Verdict(False, "The output has no voiced frame.", voices)
+    if before is None or after is None:
+        return Verdict(None, "A file has no voiced frame, so the official code drops the sample as an error.", voices)
+    return _decide("median F0", "shift_semitone", 12 * log2(after / before), edit, voices)
+
+
+def _described(side: str, voice: Voicing) -> dict[str, Measure]:
+    return {
+        f"{side}_f0_median": Measure(voice.median_hz and round(voice.median_hz, 4), unit="Hz"),
+        f"{side}_voiced_ratio": Measure(voice.voiced_ratio),
+    }
+
+
+def _decide(what: str, name: str, shift: float, edit: PitchEdit, more: dict[str, Measure]) -> Verdict:
+    shown = round(shift, 4) + 0.0  # never -0.0
+    if edit.direction == "higher":
+        passed, needed = shift >= LEAST_SEMITONES, f"+{LEAST_SEMITONES} or more"
+        measure = Measure(shown, low=LEAST_SEMITONES, unit="st")
+    else:
+        passed, needed = shift <= -LEAST_SEMITONES, f"-{LEAST_SEMITONES} or less"
+        measure = Measure(shown, high=-LEAST_SEMITONES, unit="st")
+    reason = f"The {what} moved by {shown:+.2f} semitones, and {edit.direction} needs {needed}."
+    return Verdict(passed, reason, {name: measure} | more)

@@ -1,1 +1,0 @@
-"""Verdicts from measurements. Tasks do no I/O and load no model."""

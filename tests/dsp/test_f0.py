@@ -1,0 +1,16 @@
+import numpy as np
+import pytest
+
+from sebench.dsp import f0
+from tests.prosody_edits import tone
+
+
+@pytest.mark.parametrize("hz", [65, 120, 233, 440])
+@pytest.mark.parametrize("level", [1, 0.001])
+def test_a_tone_is_tracked_at_any_level(hz, level):
+    assert f0.track(tone(hz) * level)[8:-8] == pytest.approx(hz, rel=0.005)
+
+
+@pytest.mark.parametrize("length", [1, 255, 256, 257, 16_000])
+def test_silence_is_unvoiced_with_a_frame_every_hop(length):
+    assert f0.track(np.zeros(length, np.float32)).tolist() == [0] * (1 + length // f0.HOP)

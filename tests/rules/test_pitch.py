@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+from sebench.audio import RATE
+from sebench.questions.prosody import ComparePitch, PitchChange, Voicing
+from tests import prosody_edits as edits
+from tests.support import corpus_clip, needs_shared
+
+SURROUNDINGS = {
+    "none": lambda samples: samples,
+    "hall": lambda samples: edits.reverberate(samples, edits.hall(1.2, np.random.default_rng(0))),
+    "music": lambda samples: edits.mix(edits.pad(samples, 1, 1), edits.chord(), 0),
+    "faster, less a word": lambda samples: edits.splice(edits.overlap_add(samples, 1.2), (0.9, 1.3)),
+}
+
+
+def shift(source, output):
+    return edits.Bench().verdicts(source, output, "higher")[0].measures["aligned_shift_semitone"].value
+
+
+@pytest.mark.parametrize("semitones", [-2, 0, 0.8])
+@pytest.mark.parametrize("surrounding", SURROUNDINGS)
+@pytest.mark.parametrize("name", ["en_higher", "zh_lower"])
+def test_the_shift_is_that_of_the_voice(name, surrounding, semitones):
+    output = SURROUNDINGS[surrounding](edits.transpose(edits.sentence(name), semitones))
+    assert shift(edits.sentence(name), output) == pytest.approx(semitones, abs=0.25)
+
+
+@pytest.mark.parametrize("semitones", [-7, 12])
+def test_a_large_shift_is_not_taken_for_an_octave_error(semitones):
+    assert shift(edits.sentence(), edits.vocoder().speak(semitones=semitones)) == pytest.approx(semitones, abs=0.2)
+
+
+def test_a_new_contour_counts_by_its_level():
+    contour = edits.vocoder().wander(np.random.default_rng(0), 2)
+    assert shift(edits.sentence(), edits.vocoder().speak(1.1, contour + 2)) == pytest.approx(2, abs=0.5)
+
+
+def test_the_bass_of_added_music_is_not_a_lower_voice():
+    assert edits.Bench().passes(edits.sentence(), SURROUNDINGS["music"](edits.sentence()), "lower") == (False, True)
+
+
+def test_flaw_12_a_silent_output_fails_and_is_not_dropped():
+    assert edits.Bench().passes(edits.sentence(), np.zeros(RATE), "lower") == (False, None)
+
+
+def test_a_whisper_has_no_pitch():
+    whisper = edits.vocoder().speak(semitones=-np.inf)
+    for direction in ("higher", "lower"):
+        verdict = edits.Bench().verdicts(edits.sentence(), whisper, direction)[0]
+        assert (verdict.passed, "voices too little" in verdict.reason) == (False, True)
+
+
+def test_flaw_19_a_shift_of_three_bins_is_not_left_to_float_rounding():
+    bins, source, verdicts = (50 * 2 ** (np.arange(400) / 120)).tolist(), edits.sentence(), set()
+    bench = edits.Bench()
+    for low, high in zip(bins, bins[3:], strict=False):
+        change = PitchChange(Voicing(low, 1), Voicing(high, 1), 0.3)
+        bench.context.answers[ComparePitch(*[bench.context.add(source)] * 2)] = change
+        verdicts.add(bench.passes(source, source, "higher"))
+    assert verdicts == {(True, True), (True, False)}
+
+
+def test_the_medians_are_reported():
+    measures = edits.Bench().verdicts(edits.tone(100), edits.tone(200), "higher")[1].measures
+    found = [measures[name].value for name in ("input_f0_median", "output_f0_median", "shift_semitone")]
+    assert found == pytest.approx([100, 200, 12], rel=0.005)
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "low", "high"),
+    [("pt1", 2.7, 3.3), ("pt4", -2.5, -0.7), *((name, -0.2, 0.2) for name in ("vol4", "sp1", "bgm2", "bgm3", "den1"))],
+)
+def test_a_real_system(name, low, high):
+    assert low < shift(*(corpus_clip(f"edits/ming_{name}_{side}.wav") for side in ("source", "output"))) < high

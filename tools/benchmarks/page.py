@@ -1,0 +1,83 @@
+"""How long the HTML report of 4,700 samples takes to write, to open and to filter.
+
+python -m tools.benchmarks.page [FOLDER]
+
+The results are made up. The clips are pieces of the demo's speech, 7 s long, which is about the release's mean.
+A FOLDER keeps the 2.5 GB of audio and the pages.
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from sebench import audio, demo
+from tests.audible_runs import audible_run, chromium
+from tests.command import SEBENCH
+
+SIZE, CLIP_SECONDS, REPEATS = 4_700, 7, 3
+COMMANDS = {
+    "run.html": ["report", "results/a"],
+    "comparison.html": ["compare", "results/a", "results/b"],
+    "audit.html": ["audit", "results/a"],
+}
+SEARCH = """() => new Promise(done => {
+    const box = document.querySelector('[type=search]'), start = performance.now();
+    box.value = 'river mill';
+    box.dispatchEvent(new Event('input', {bubbles: true}));
+    requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+})"""
+
+
+def make_runs(folder):
+    speech = np.concatenate([audio.decode(path).samples for path in sorted(demo.SYSTEMS["good"].rglob("*.flac"))])
+    length = CLIP_SECONDS * audio.RATE
+
+    def sound(name):
+        return speech[zlib.crc32(name.encode()) % (len(speech) - length) :][:length]
+
+    for seed, name in enumerate("ab"):
+        audible_run(folder, name, SIZE, sound, seed=seed)
+
+
+def write(folder, name):
+    """Seconds on the clock and on the processor, start-up included."""
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run([*SEBENCH, *COMMANDS[name], "--out", name], cwd=folder, check=True, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.perf_counter() - start, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def use(browser, path):
+    """Seconds until the first clip can play, and for the first search."""
+    page = browser.new_page()
+    start = time.perf_counter()
+    page.goto(path.as_uri())
+    page.locator("audio").first.evaluate(
+        "one => new Promise(done => one.readyState ? done() : one.onloadedmetadata = done)"
+    )
+    opened = time.perf_counter() - start
+    searched = page.evaluate(SEARCH) / 1000 if page.get_by_role("searchbox").count() else float("nan")
+    page.close()
+    return opened, searched
+
+
+def main(folder):
+    make_runs(folder)
+    print(f"The best of {REPEATS}, in seconds.\n{'page':16}{'MB':>6}{'write':>8}{'(CPU)':>8}{'open':>8}{'search':>8}")
+    for name in COMMANDS:
+        writing = np.min([write(folder, name) for _ in range(REPEATS)], axis=0)
+        with chromium() as browser:
+            using = np.min([use(browser, folder / name) for _ in range(REPEATS)], axis=0)
+        figures = "".join(f"{seconds:8.2f}" for seconds in (*writing, *using))
+        print(f"{name:16}{(folder / name).stat().st_size / 1e6:6.1f}{figures}", flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1] if sys.argv[1:] else scratch).absolute())

@@ -1,0 +1,85 @@
+"""The speed of `report`, `show` and `compare`, and how well their statistics are calibrated.
+
+python -m tools.benchmarks.reports [speed|calibration]
+"""
+
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from sebench.report.paired import ALPHA, difference
+from sebench.stats import Z_95, rate
+from tests import shared_sources
+from tests.made_up_runs import made_up_run
+
+SIZES = 4_700, 47_000
+COMMANDS = (
+    "report a",
+    "report a --by corpus,language --format latex",
+    "report a --by sample_id",
+    "report a --format official",
+    "show a",
+    "show a --near",
+    "compare a b",
+)
+REPEATS = 3
+TRIALS = 2_000
+CORRELATION = 0.5
+
+
+def speed():
+    """The best of three, in a fresh process each time, so start-up is included."""
+    times = {}
+    for size in SIZES:
+        with tempfile.TemporaryDirectory() as folder:
+            for seed, name in enumerate("ab"):
+                made_up_run(Path(folder, name), size, seed=seed)
+            for command in COMMANDS:
+                times[command, size] = min(_timed(command, folder) for _ in range(REPEATS))
+    print(f"{'seconds, wall (processor)':<48}{SIZES[0]:>14,}{SIZES[1]:>16,}   ratio")
+    for command in COMMANDS:
+        small, large = (times[command, size] for size in SIZES)
+        cells = "".join(f"{wall:8.2f} ({busy:5.2f})" for wall, busy in (small, large))
+        print(f"{command:<46}{cells}{large[1] / small[1]:8.1f}")
+
+
+def calibration():
+    print(f"{TRIALS:,} trials a line; rows of one source correlate at {CORRELATION}. Naive: rows taken as independent.")
+    print(f"{'':<30}rate  covers (naive)  difference covers  rejects a true null (naive)")
+    for name, sizes in shared_sources.LAYOUTS.items():
+        for truth in (0.1, 0.5):
+            rng, counts = np.random.default_rng(0), np.zeros(5)
+            for _ in range(TRIALS):
+                counts += _trial(rng, sizes, truth)
+            own, naive, paired, rejects, naive_rejects = 100 * counts / TRIALS
+            print(
+                f"{name:<30}{truth:4.0%}{own:8.1f}  ({naive:.1f}){paired:19.1f}{rejects:21.1f}  ({naive_rejects:.1f})"
+            )
+
+
+def _trial(rng, sizes, truth):
+    outcomes = shared_sources.outcomes(rng, sizes, truth, CORRELATION)
+    own, naive = rate(outcomes).interval, rate([(row, passed) for row, (_, passed) in enumerate(outcomes)]).interval
+    low, high = difference([shared_sources.pairs(rng, sizes, truth, truth + 0.1, CORRELATION)], draws=1).interval
+    null = difference([shared_sources.pairs(rng, sizes, truth, truth, CORRELATION)], draws=2_000)
+    mcnemar = abs(null.gained - null.lost) > Z_95 * math.sqrt(null.gained + null.lost)
+    return own[0] <= truth <= own[1], naive[0] <= truth <= naive[1], low <= 0.1 <= high, null.p <= ALPHA, mcnemar
+
+
+def _timed(command, folder):
+    start, before = time.perf_counter(), os.times()
+    arguments = [Path(sys.executable).with_name("sebench"), *command.split()]
+    subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
+    after = os.times()
+    return time.perf_counter() - start, sum(after[2:4]) - sum(before[2:4])
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("speed", "calibration"):
+        {"speed": speed, "calibration": calibration}[part]()
