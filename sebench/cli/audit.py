@@ -46,9 +46,9 @@ def audit(
     loaded, selection = load_run(run), Selection.parse(lang, task)
 
     if answers:
-        from sebench.report.agreement import agreement
-        from sebench.report.agreement_terminal import agreement_report
-        from sebench.report.answers import read_answers
+        from sebench.audit.agreement import agreement
+        from sebench.audit.answers import read_answers
+        from sebench.audit.terminal import agreement_report
 
         found = agreement(loaded, read_answers([*answers, *(more_answers or ())], loaded), rules, selection)
         if as_json:
@@ -59,8 +59,8 @@ def audit(
 
     import shlex
 
+    from sebench.audit.page import audit_page, draw
     from sebench.phrases import counted
-    from sebench.report.audit import audit_page, draw
 
     drawn, out = draw(loaded, size, seed, selection), out or Path("audit.html")
     saving.deliver(audit_page(loaded, drawn, console.TerminalProgress()), out)

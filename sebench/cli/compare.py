@@ -29,7 +29,7 @@ def compare(
     comparison = compare_runs([load_run(folder) for folder in folders], common, rules, published)
     chosen = kind or saving.format_of(out)
     if chosen == "html":
-        from sebench.report.page import comparison_page
+        from sebench.report.html import comparison_page
 
         out = out or folders[-1] / "comparison.html"
         saving.deliver(comparison_page(comparison, out, console.TerminalProgress()), out)

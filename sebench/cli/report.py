@@ -48,7 +48,7 @@ def report(
             raise SebenchError("--format official holds the verdicts of the official rules only. Leave out --rules.")
         out = export_official(run, out or folder / "eval_results")
     elif chosen == "html":
-        from sebench.report.page import run_page
+        from sebench.report.html import run_page
 
         out = out or folder / "report.html"
         led = replace(run, info=structs.replace(run.info, rules=rules or run.info.rules))

@@ -7,15 +7,15 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from sebench.audit.answers import Answers, fingerprint, token
+from sebench.audit.queries import Query, queries
 from sebench.benchmarks.samples import Task
 from sebench.benchmarks.selection import Selection
 from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import SebenchError
 from sebench.options import Rules
 from sebench.questions.question import AudioId
-from sebench.report.answers import Answers, fingerprint, token
 from sebench.report.causes import verdicts
-from sebench.report.listening import Query, queries
 from sebench.run.records import Run
 from sebench.stats import DECIMALS, rate
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from sebench.benchmarks.samples import short_name
 from sebench.options import Rules
 from sebench.report.breakdown import ABSENT, Group, breakdown
-from sebench.report.page.cards import Card
+from sebench.report.html.cards import Card
 from sebench.report.wording import interval_text, rate_text
 from sebench.run.records import Rate, Run
 

@@ -3,9 +3,9 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from sebench.report.agreement import agreement
-from sebench.report.answers import read_answers
-from sebench.report.audit import audit_page, draw
+from sebench.audit.agreement import agreement
+from sebench.audit.answers import read_answers
+from sebench.audit.page import audit_page, draw
 from tests.audible_runs import audible_run
 
 pytestmark = pytest.mark.accept

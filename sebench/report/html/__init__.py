@@ -1,5 +1,5 @@
 """Pages that open from disk with no network."""
 
-from sebench.report.page.html import comparison_page, run_page
+from sebench.report.html.pages import comparison_page, run_page
 
 __all__ = ["comparison_page", "run_page"]

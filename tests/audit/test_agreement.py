@@ -3,11 +3,11 @@ import random
 
 import pytest
 
+from sebench.audit.agreement import agreement, cohen_kappa
+from sebench.audit.answers import Answers, fingerprint, read_answers, token
+from sebench.audit.queries import queries
 from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import SebenchError
-from sebench.report.agreement import agreement, cohen_kappa
-from sebench.report.answers import Answers, fingerprint, read_answers, token
-from sebench.report.listening import queries
 from tests.made_up_runs import made_up_run
 
 RUN = made_up_run(size=120, missing=0)

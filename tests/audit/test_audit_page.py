@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from sebench import demo
+from sebench.audit.page import audit_page, draw
+from sebench.audit.queries import queries
 from sebench.benchmarks.benchmark import load_benchmark
 from sebench.benchmarks.selection import Selection
 from sebench.errors import SebenchError
-from sebench.report.audit import audit_page, draw
-from sebench.report.listening import queries
 from tests.audible_runs import audible_run, page_data, tone, write_settled
 from tests.made_up_runs import made_up_run
 

@@ -3,9 +3,9 @@
 from rich.console import Group as Stack
 from rich.console import RenderableType
 
+from sebench.audit.agreement import Agreement, Audit, Heard
 from sebench.benchmarks.samples import short_name
 from sebench.phrases import counted, listed
-from sebench.report.agreement import Agreement, Audit, Heard
 from sebench.report.causes import RULES_LABELS
 from sebench.report.sheets import Line, Sheet
 from sebench.report.terminal import notes_list, sheet_table, signature_lines

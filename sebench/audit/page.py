@@ -7,16 +7,16 @@ import random
 from collections import defaultdict
 from itertools import zip_longest
 
+from sebench.audit.answers import ANSWERS_FORMAT, fingerprint, token
+from sebench.audit.queries import queries
 from sebench.benchmarks.samples import TASKS, Task, short_name
 from sebench.benchmarks.selection import Selection
 from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import SebenchError
 from sebench.files import digest
 from sebench.progress import Progress
-from sebench.report.answers import ANSWERS_FORMAT, fingerprint, token
-from sebench.report.listening import queries
-from sebench.report.page.clips import FOR_LISTENERS, Recording, encode_all, recordings
-from sebench.report.page.document import document
+from sebench.report.html.clips import FOR_LISTENERS, Recording, encode_all, recordings
+from sebench.report.html.document import document
 from sebench.run.records import Run
 from sebench.stats import Scored
 

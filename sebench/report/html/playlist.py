@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from sebench.progress import Progress
 from sebench.questions.question import AudioId
-from sebench.report.page.clips import FOR_READERS, Recording, durations, encode_all
-from sebench.report.page.traces import Traces
+from sebench.report.html.clips import FOR_READERS, Recording, durations, encode_all
+from sebench.report.html.traces import Traces
 from sebench.run.records import Run
 
 MAX_EMBEDDED_SAMPLES = 200

@@ -39,7 +39,7 @@ def document(page: Page, title: str, data: object, mp3s: Sequence[bytes]) -> str
 
 
 def _asset(name: str) -> str:
-    return (files("sebench.report.page") / "assets" / name).read_text("utf-8")
+    return (files("sebench.report.html") / "assets" / name).read_text("utf-8")
 
 
 def _base64(content: bytes) -> str:

@@ -11,7 +11,7 @@ from sebench.options import Rules
 from sebench.report.causes import verdicts
 from sebench.report.explanation import Check, Explanation, explain
 from sebench.report.fields import anchors, field_value
-from sebench.report.page.clips import Recording, recordings
+from sebench.report.html.clips import Recording, recordings
 from sebench.run.records import DatasetRow, Run, SampleResult
 from sebench.text.annotation import blank_markup
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import msgspec
 
+from sebench.audit.queries import UNSURE, queries
 from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import SebenchError
 from sebench.files import digest
-from sebench.report.listening import UNSURE, queries
 from sebench.run.records import Run, SampleResult
 
 ANSWERS_FORMAT = 1

@@ -10,12 +10,12 @@ from sebench.report.breakdown import Breakdown, breakdown
 from sebench.report.causes import CAUSE_LABELS, RULES_LABELS, other_rules
 from sebench.report.comparison import Comparison
 from sebench.report.comparison_sheets import comparison_sheets, finding, method_note
+from sebench.report.html.cards import Draft, drafts
+from sebench.report.html.document import document
+from sebench.report.html.figures import FIELDS, field_rows, subset, task_rows
+from sebench.report.html.playlist import Playlist
+from sebench.report.html.traces import LEVEL_FLOOR_DB, PITCH_FLOOR_HZ
 from sebench.report.notes import run_notes
-from sebench.report.page.cards import Draft, drafts
-from sebench.report.page.document import document
-from sebench.report.page.figures import FIELDS, field_rows, subset, task_rows
-from sebench.report.page.playlist import Playlist
-from sebench.report.page.traces import LEVEL_FLOOR_DB, PITCH_FLOOR_HZ
 from sebench.report.sheets import component_note, mean_note, rates_sheet, scope
 from sebench.report.wording import labelled_signatures, percent
 from sebench.run.records import Run

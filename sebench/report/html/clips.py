@@ -14,7 +14,7 @@ from sebench.errors import UnreadableAudioError
 from sebench.files import file_marks
 from sebench.progress import Progress
 from sebench.questions.question import AudioId
-from sebench.report.page.traces import Traces, traces
+from sebench.report.html.traces import Traces, traces
 from sebench.run.environment import usable_cores
 from sebench.run.records import DatasetRow, Run, SampleResult
 from sebench.run.workers import map_in_threads
