@@ -1,9 +1,13 @@
 """Score SpeechEditBench outputs on a laptop. docs/api.md describes the names exported here."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from sebench.errors import SebenchError
+
+# onnxruntime, and the copy of it inside sherpa-onnx, otherwise report to Microsoft from the moment they are imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
     from sebench.api import baseline, dry_run, inputs, score, verify_run
