@@ -42,7 +42,7 @@ def report(
     if by and chosen in ("html", "official"):
         raise SebenchError(f"--format {chosen} has breakdowns of its own, so it takes no --by.")
     if chosen == "official":
-        from sebench.report.official import export_official
+        from sebench.report.official.export import export_official
 
         if rules == "corrected":
             raise SebenchError("--format official holds the verdicts of the official rules only. Leave out --rules.")

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sebench.errors import SebenchError
-from sebench.report.official import export_official
+from sebench.report.official.export import export_official
 from sebench.run.folder import load_run
 from sebench.run.records import OFFICIAL_LABEL
 from tests.made_up_runs import made_up_run

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sebench.benchmarks.samples import Task
-from sebench.report.official_rows import Row
+from sebench.report.official.details import Row
 from sebench.run.records import Rate
 from sebench.stats import Scored, rates
 

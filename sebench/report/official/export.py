@@ -1,4 +1,4 @@
-"""Write a run in the official evaluator's folders and keys, so that scripts written for those can read it."""
+"""The folders, the result file of each task, and the aggregate over them."""
 
 import re
 from collections import Counter
@@ -9,8 +9,8 @@ from typing import Any
 from sebench.benchmarks.samples import Task
 from sebench.errors import SebenchError
 from sebench.report.exports import json_text
-from sebench.report.official_rows import detail_row
-from sebench.report.official_summary import Output, task_summary
+from sebench.report.official.details import detail_row
+from sebench.report.official.summary import Output, task_summary
 from sebench.report.saving import save
 from sebench.run.records import OFFICIAL_LABEL, Run
 
