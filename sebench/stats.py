@@ -1,68 +1,95 @@
-"""Success rates, with 95% intervals that allow for rows sharing a source.
-
-The interval is Wilson's, at the number of independent rows that the data are worth. With no shared source that is the
-plain Wilson interval. While rows are unscored, it runs from the low end of "all fail" to the high end of "all pass".
-"""
+"""95% intervals and paired tests that allow for rows sharing a source recording."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from sebench.benchmarks.samples import TASKS, Task
-from sebench.options import Rules
-from sebench.questions.question import AudioId, Language
-from sebench.run.records import VERDICT_NAMES, DatasetRow, Rate, Rates, SampleResult, TaskRates, VerdictName
+import numpy as np
 
 Z_95 = 1.959963984540054
-DECIMALS = 6
+ALPHA = 0.05
+SEED = 0
+DRAWS = 50_000
 # Rows of one source are presumed to pass or fail together, with the weight of this many disagreeing rows. At 0% and
 # 100% the data say nothing of that correlation, and near them little.
 PRESUMED_WEIGHT = 1.0
+_WORD_BITS = 64
+_ROUNDING = 1e-9
 
-Scored = tuple[SampleResult, DatasetRow]
-Outcome = tuple[AudioId, bool | None]  # the source, and the verdict or None for unscored
-
-
-def task_rates(samples: Sequence[SampleResult], dataset: Sequence[DatasetRow], rules: Rules) -> dict[Task, TaskRates]:
-    by_task = defaultdict[Task, list[Scored]](list)
-    for sample, entry in zip(samples, dataset, strict=True):
-        by_task[sample.task].append((sample, entry))
-    return {task: _with_languages(by_task[task], rules) for task in TASKS if task in by_task}
+Source = str
+Pair = tuple[Source, bool, bool]  # the source, and the verdicts of the base run and the other
 
 
-def rates(rows: Sequence[Scored], rules: Rules) -> Rates:
-    target, preservation, joint = (rate(outcomes(rows, name, rules)) for name in VERDICT_NAMES)
-    composed = [row for row in rows if row[0].task == "compositional_editing"]
-    return Rates(target, preservation, joint, rate(_component_outcomes(composed, rules)) if composed else None)
+@dataclass(frozen=True)
+class Difference:
+    pairs: int
+    sources: int
+    base_rate: float
+    rate: float
+    difference: float  # rate - base_rate
+    interval: tuple[float, float]  # 95%, for this difference alone
+    gained: int  # failed in the base run, passes in the other
+    lost: int
+    p: float
+    p_adjusted: float  # by Holm's method, over every test of the comparison
+
+    @property
+    def significant(self) -> bool:
+        return self.p_adjusted <= ALPHA
 
 
-def outcomes(rows: Iterable[Scored], name: VerdictName, rules: Rules) -> list[Outcome]:
-    """The verdicts in a rate's total. The official code leaves out its own nulls, but not those of an absent judge."""
-    if rules == "corrected":
-        return [(entry.source_hash, getattr(sample, name)) for sample, entry in rows]
-    return [
-        (entry.source_hash, verdict)
-        for sample, entry in rows
-        if (verdict := getattr(sample.official, name)) is not None or name in sample.official_unscored
-    ]
+def share_interval(rows: Sequence[tuple[Source, bool]]) -> tuple[float, float]:
+    """Wilson's interval, at the number of independent rows that the data are worth."""
+    sizes, passes = Counter(source for source, _ in rows), Counter(source for source, passed in rows if passed)
+    total = sizes.total()
+    share = passes.total() / total
+    residuals = ((size, passes.get(source, 0) - share * size) for source, size in sizes.items())
+    worth = total / _design_effect(residuals, total, total * share * (1 - share))
+    pull = Z_95**2 / worth
+    centre = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return max(0.0, centre - half), min(1.0, centre + half)
 
 
-def rate(results: Sequence[Outcome]) -> Rate:
-    total = len(results)
-    if not total:
-        return Rate(0, 0, 0, None, None, None)
-    sizes = Counter(source for source, _ in results)
-    surely = Counter(source for source, verdict in results if verdict)
-    passed = surely.total()
-    low, high = _interval(surely, sizes)
-    if unscored := sum(verdict is None for _, verdict in results):
-        high = _interval(Counter(source for source, verdict in results if verdict is not False), sizes)[1]
-    bounds = round(passed / total, DECIMALS), round((passed + unscored) / total, DECIMALS)
-    interval = round(low, DECIMALS), round(high, DECIMALS)
-    return Rate(passed, total, unscored, None if unscored else bounds[0], bounds, interval)
+def difference(strata: Sequence[Sequence[Pair]], draws: int = DRAWS) -> Difference:
+    """Each stratum (a task) weighs the same. The interval is Bonett and Price's, at the pairs' effective number."""
+    total = sum(map(len, strata))
+    sizes, changes, residuals = (defaultdict[Source, float](float) for _ in range(3))
+    base_rate = rate = squares = weight_squares = 0.0
+    gained = lost = 0
+    for pairs in strata:
+        weight = total / len(strata) / len(pairs)  # 1 on average
+        up = sum(after > before for _, before, after in pairs)
+        down = sum(after < before for _, before, after in pairs)
+        mean = (up - down) / len(pairs)
+        for source, before, after in pairs:
+            sizes[source] += 1
+            changes[source] += weight * (after - before)
+            residuals[source] += weight * (after - before - mean)
+        gained, lost = gained + up, lost + down
+        base_rate += sum(before for _, before, _ in pairs) / len(pairs) / len(strata)
+        rate += sum(after for _, _, after in pairs) / len(pairs) / len(strata)
+        squares += weight**2 * (up + down - len(pairs) * mean**2)
+        weight_squares += weight**2 * len(pairs)
+    effect = _design_effect(zip(sizes.values(), residuals.values(), strict=True), total, squares)
+    base_rate, rate = round(base_rate, 12), round(rate, 12)  # or seven sevenths would show as 99.9%
+    change = round(rate - base_rate, 12) + 0.0
+    interval = _difference_interval(change, squares / weight_squares, total**2 / weight_squares / effect)
+    p = _sign_flip_p(list(changes.values()), draws)
+    return Difference(total, len(sizes), base_rate, rate, change, interval, gained, lost, p, p)
 
 
-def design_effect(sources: Iterable[tuple[float, float]], total: float, row_squares: float) -> float:
+def holm(p_values: Sequence[float], weights: Sequence[float]) -> list[float]:
+    """Weighted: each test has its share of the error rate, and passes it on to the rest once it is rejected."""
+    adjusted, floor, remaining = [1.0] * len(p_values), 0.0, math.fsum(weights)
+    for index in sorted(range(len(p_values)), key=lambda index: p_values[index] / weights[index]):
+        adjusted[index] = floor = max(floor, min(1.0, p_values[index] * max(1.0, remaining / weights[index])))
+        remaining -= weights[index]
+    return adjusted
+
+
+def _design_effect(sources: Iterable[tuple[float, float]], total: float, row_squares: float) -> float:
     """How many times sharing sources inflates the variance of a mean; never under 1.
 
     Each source gives its number of rows and the sum of their residuals. `row_squares` sums the rows' squared residuals.
@@ -77,36 +104,23 @@ def design_effect(sources: Iterable[tuple[float, float]], total: float, row_squa
     return max(1.0, (source_squares + PRESUMED_WEIGHT * mean_size) / (independent + PRESUMED_WEIGHT))
 
 
-def _interval(passes: Counter[AudioId], sizes: Counter[AudioId]) -> tuple[float, float]:
-    total = sizes.total()
-    share = passes.total() / total
-    residuals = ((size, passes.get(source, 0) - share * size) for source, size in sizes.items())
-    worth = total / design_effect(residuals, total, total * share * (1 - share))
-    pull = Z_95**2 / worth
-    centre = (share + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return max(0.0, centre - half), min(1.0, centre + half)
+def _difference_interval(change: float, variance: float, worth: float) -> tuple[float, float]:
+    """One imagined flip each way keeps it from collapsing when few samples differ."""
+    centre = change * worth / (worth + 2)
+    flips = ((variance + change**2) * worth + 2) / (worth + 2)
+    half = Z_95 * math.sqrt((flips - centre**2) / (worth + 2))
+    return max(-1.0, min(centre - half, change)), min(1.0, max(centre + half, change))
 
 
-def _with_languages(rows: list[Scored], rules: Rules) -> TaskRates:
-    by_language = defaultdict[Language, list[Scored]](list)
-    for row in rows:
-        by_language[row[0].language].append(row)
-    whole = rates(rows, rules)
-    languages = {language: rates(by_language[language], rules) for language in sorted(by_language)}
-    return TaskRates(whole.target, whole.preservation, whole.joint, whole.component, languages)
-
-
-def _component_outcomes(rows: Iterable[Scored], rules: Rules) -> list[Outcome]:
-    found: list[Outcome] = []
-    for sample, entry in rows:
-        if rules == "corrected":  # a row that never reached its components gives each its own verdict
-            verdicts = [part.target for part in sample.components] or [sample.target] * len(entry.row["components"])
-        else:
-            verdicts = [
-                part.official
-                for part in sample.components
-                if part.official is not None or part.target is None or "target" in sample.official_unscored
-            ]
-        found += [(entry.source_hash, verdict) for verdict in verdicts]
-    return found
+def _sign_flip_p(changes: list[float], draws: int) -> float:
+    """If the systems are alike, each source's net change is as likely to have had the other sign."""
+    observed = abs(math.fsum(changes))
+    if observed < _ROUNDING:
+        return 1.0
+    bits, totals = np.random.PCG64(SEED), np.zeros(draws)
+    for size, count in sorted(Counter(round(abs(change), 12) for change in changes).items()):
+        for start in range(0, count if size else 0, _WORD_BITS):  # one random word tosses 64 coins
+            coins = min(_WORD_BITS, count - start)
+            heads = np.bitwise_count(bits.random_raw(draws) >> np.uint64(_WORD_BITS - coins))
+            totals += (2 * size) * heads - size * coins
+    return (1 + int(np.count_nonzero(np.abs(totals) >= observed * (1 - _ROUNDING)))) / (1 + draws)

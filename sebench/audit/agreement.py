@@ -17,7 +17,7 @@ from sebench.options import Rules
 from sebench.questions.question import AudioId
 from sebench.report.causes import verdicts
 from sebench.run.records import Run
-from sebench.stats import DECIMALS, rate
+from sebench.run.summary import DECIMALS, rate
 
 Heard = Literal["target", "preservation"]
 HEARD: tuple[Heard, ...] = ("target", "preservation")
@@ -70,7 +70,7 @@ def agreement(
     rules, selection, run_id = rules or run.info.rules, selection or Selection(), fingerprint(run)
     votes = defaultdict[Task, dict[Heard, list[_Votes]]](lambda: {name: [] for name in HEARD})
     disputes = []
-    for sample, entry in zip(run.samples, run.dataset, strict=True):
+    for sample, entry in run.rows:
         key = token(run_id, sample)
         given = [answers for one in saved if (answers := one.answers.get(key))]
         if not given or sample.task not in selection.tasks or selection.language not in (None, sample.language):

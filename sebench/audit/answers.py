@@ -25,7 +25,7 @@ class Answers(msgspec.Struct, frozen=True):
 
 def fingerprint(run: Run) -> str:
     """Of the rows and their audio, which is all that listeners hear: their answers outlive a change of judge."""
-    rows = zip(run.samples, run.dataset, strict=True)
+    rows = run.rows
     return digest([(entry.row, entry.source_hash, entry.reference_hash, one.output_hash) for one, entry in rows])[:32]
 
 
@@ -35,7 +35,7 @@ def token(run_id: str, sample: SampleResult) -> str:
 
 def read_answers(paths: Sequence[Path], run: Run) -> list[Answers]:
     run_id = fingerprint(run)
-    rows = {token(run_id, sample): entry.row for sample, entry in zip(run.samples, run.dataset, strict=True)}
+    rows = {token(run_id, sample): entry.row for sample, entry in run.rows}
     firsts, found = dict[str, Path](), []
     for path in paths:
         saved = _read(path)

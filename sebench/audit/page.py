@@ -17,15 +17,14 @@ from sebench.files import digest
 from sebench.progress import Progress
 from sebench.report.html.clips import FOR_LISTENERS, Recording, encode_all, recordings
 from sebench.report.html.document import document
-from sebench.run.records import Run
-from sebench.stats import Scored
+from sebench.run.records import Run, ScoredRow
 
 
-def draw(run: Run, size: int, seed: int = 0, selection: Selection | None = None) -> list[Scored]:
+def draw(run: Run, size: int, seed: int = 0, selection: Selection | None = None) -> list[ScoredRow]:
     """Tasks get equal shares. Within a task every sample has the same chance, so agreement needs no reweighting."""
     selection = selection or Selection()
-    by_task = defaultdict[Task, list[Scored]](list)
-    for sample, entry in zip(run.samples, run.dataset, strict=True):
+    by_task = defaultdict[Task, list[ScoredRow]](list)
+    for sample, entry in run.rows:
         wanted = sample.task in selection.tasks and selection.language in (None, sample.language)
         if wanted and sample.output_hash and sample.target is not None:
             by_task[sample.task].append((sample, entry))
@@ -36,7 +35,7 @@ def draw(run: Run, size: int, seed: int = 0, selection: Selection | None = None)
     return [row for task in TASKS for row in _in_proportion(by_task[task], turns.count(task), generator)]
 
 
-def audit_page(run: Run, drawn: list[Scored], progress: Progress | None = None) -> str:
+def audit_page(run: Run, drawn: list[ScoredRow], progress: Progress | None = None) -> str:
     run_id, played, items = fingerprint(run), list[Recording](), []
     for sample, entry in drawn:
         asked = queries(parse_row(entry.row))
@@ -61,7 +60,7 @@ def audit_page(run: Run, drawn: list[Scored], progress: Progress | None = None) 
     return document("audit", "Listening audit", data, [encoded[one.id].mp3 for one in played])
 
 
-def _in_proportion(rows: list[Scored], count: int, generator: random.Random) -> list[Scored]:
+def _in_proportion(rows: list[ScoredRow], count: int, generator: random.Random) -> list[ScoredRow]:
     """Even steps from a random start, through rows sorted by language and verdict; then shuffled."""
     if not count:
         return []

@@ -10,8 +10,8 @@ from sebench.options import Rules
 from sebench.report.causes import Cause, cause, checked_rules, other_rules, rules_differ
 from sebench.report.fields import field_names, field_value
 from sebench.report.notes import run_notes
-from sebench.run.records import Rate, Rates, Run
-from sebench.stats import Scored, outcomes, rate, rates
+from sebench.run.records import Rate, Rates, Run, ScoredRow
+from sebench.run.summary import counted_verdicts, rate, rates
 
 ABSENT = "(none)"
 _FIRST_VALUES = {"two_way": 0, "three_way": 1}
@@ -58,8 +58,8 @@ def breakdown(run: Run, by: str | Iterable[str] | None = None, rules: Rules | No
     """With no `by`, each task is split by language, and compositional also into two-way and three-way."""
     rules = checked_rules(rules or run.info.rules)
     asked = field_names(run, by)
-    by_task = defaultdict[Task, list[Scored]](list)
-    for row in zip(run.samples, run.dataset, strict=True):
+    by_task = defaultdict[Task, list[ScoredRow]](list)
+    for row in run.rows:
         by_task[row[0].task].append(row)
     groups: list[Group] = []
     for task in filter(by_task.__contains__, TASKS):
@@ -75,8 +75,8 @@ def breakdown(run: Run, by: str | Iterable[str] | None = None, rules: Rules | No
     return Breakdown(run.info.name, signature, rules, judges, fields, bool(by), groups, _mean(groups), run_notes(run))
 
 
-def _parts(task: Task, rows: Sequence[Scored], fields: tuple[str, ...], rules: Rules) -> list[Group]:
-    parts = defaultdict[tuple[str, ...], list[Scored]](list)
+def _parts(task: Task, rows: Sequence[ScoredRow], fields: tuple[str, ...], rules: Rules) -> list[Group]:
+    parts = defaultdict[tuple[str, ...], list[ScoredRow]](list)
     for row in rows:
         parts[tuple(field_value(*row, name) or ABSENT for name in fields)].append(row)
     if set(parts) == {(ABSENT,) * len(fields)}:
@@ -85,13 +85,13 @@ def _parts(task: Task, rows: Sequence[Scored], fields: tuple[str, ...], rules: R
     return [_group(task, dict(zip(fields, values, strict=True)), parts[values], rules) for values in order]
 
 
-def _group(task: Task, values: dict[str, str], rows: Sequence[Scored], rules: Rules) -> Group:
+def _group(task: Task, values: dict[str, str], rows: Sequence[ScoredRow], rules: Rules) -> Group:
     return Group(
         task,
         values,
         len(rows),
         rates(rows, rules),
-        rate(outcomes(rows, "joint", other_rules(rules))),
+        rate(counted_verdicts(rows, "joint", other_rules(rules))),
         sum(rules_differ(sample) for sample, _ in rows),
         Counter(found for sample, _ in rows if (found := cause(sample, rules))),
     )

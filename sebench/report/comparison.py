@@ -12,10 +12,10 @@ from sebench.phrases import counted
 from sebench.questions.question import AudioId
 from sebench.report.causes import checked_rules, verdicts
 from sebench.report.matching import check_setups, shared_keys, unjudged_keys
-from sebench.report.paired import Difference, Pair, difference, holm
 from sebench.report.published import Standing, standings
 from sebench.report.wording import task_list
 from sebench.run.records import VERDICT_NAMES, Run, SampleResult, VerdictName
+from sebench.stats import Difference, Pair, difference, holm
 
 if TYPE_CHECKING:
     import polars as pl

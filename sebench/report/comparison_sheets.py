@@ -4,11 +4,11 @@ from sebench.benchmarks.samples import short_name
 from sebench.phrases import counted, listed
 from sebench.report.causes import RULES_LABELS
 from sebench.report.comparison import Comparison, Contrast
-from sebench.report.paired import ALPHA, Difference
 from sebench.report.published import PUBLISHED_LABEL
 from sebench.report.sheets import Line, Sheet
 from sebench.report.wording import NO_VALUE, p_text, percent, points, rate_text
 from sebench.run.records import OFFICIAL_LABEL, VerdictName
+from sebench.stats import ALPHA, Difference
 
 
 def comparison_sheets(comparison: Comparison) -> list[Sheet]:

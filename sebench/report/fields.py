@@ -57,7 +57,7 @@ def anchors(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 def _resolve(run: Run, name: str) -> str:
     for candidate in (name, ALIASES.get(name, name)):
-        if any(field_value(*row, candidate) is not None for row in zip(run.samples, run.dataset, strict=True)):
+        if any(field_value(*row, candidate) is not None for row in run.rows):
             return candidate
     known = useful_fields(run)
     hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, n=1))

@@ -22,7 +22,7 @@ _VERDICT_COLUMNS = (*VERDICT_NAMES, *(f"official_{name}" for name in VERDICT_NAM
 
 def samples_frame(run: Run) -> pl.DataFrame:
     """One row a sample: its verdicts, then the fields of its row and anchor, then its measures."""
-    records = [_sample_record(*row) for row in zip(run.samples, run.dataset, strict=True)]
+    records = [_sample_record(*row) for row in run.rows]
     types = dict.fromkeys(_VERDICT_COLUMNS, pl.Boolean) | dict.fromkeys(("cause", "heard", "output_hash"), pl.String)
     return _frame(records).with_columns(pl.col(name).cast(kind) for name, kind in types.items())
 

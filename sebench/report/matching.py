@@ -29,7 +29,7 @@ def check_setups(runs: Sequence[Run], names: Sequence[str]) -> None:
 
 def shared_keys(runs: Sequence[Run], names: Sequence[str], common: bool) -> list[str]:
     """The samples whose row and audio are the same in every run, in the first run's order."""
-    base, *others = ({s.key: entry for s, entry in zip(run.samples, run.dataset, strict=True)} for run in runs)
+    base, *others = ({s.key: entry for s, entry in run.rows} for run in runs)
     keys = [key for key, entry in base.items() if all(_same(entry, other.get(key)) for other in others)]
     if keys and (common or all(len(run.samples) == len(keys) for run in runs)):
         return keys
@@ -48,9 +48,7 @@ def unjudged_keys(run: Run, rules: Rules) -> set[str]:
 
     Their only verdicts are those of missing or silent outputs, which are no fair sample of the rest.
     """
-    kinds = [
-        (sample.task, str(entry.row.get("combo_type"))) for sample, entry in zip(run.samples, run.dataset, strict=True)
-    ]
+    kinds = [(sample.task, str(entry.row.get("combo_type"))) for sample, entry in run.rows]
     waiting, answered = set(), set()
     for sample, kind in zip(run.samples, kinds, strict=True):
         unscored = "target" in sample.official_unscored if rules == "official" else sample.target is None

@@ -14,7 +14,7 @@ from sebench.benchmarks.samples import TASKS, Task
 from sebench.report.fields import field_value
 from sebench.report.wording import task_list
 from sebench.run.records import OFFICIAL_LABEL, Rates, Run
-from sebench.stats import rates
+from sebench.run.summary import rates
 
 PUBLISHED_LABEL = "published, scored by other judges"
 RELEASE_ROWS: dict[Task, int] = dict(zip(TASKS, (600, 200, 1400, 600, 600, 400, 500, 400), strict=True))
@@ -66,7 +66,7 @@ def standings(runs: Sequence[Run], names: Sequence[str]) -> tuple[list[Standing]
 
 
 def _rates(run: Run, task: Task, subset: str, language: str) -> Rates | None:
-    rows = [row for row in zip(run.samples, run.dataset, strict=True) if row[0].task == task]
+    rows = [row for row in run.rows if row[0].task == task]
     chosen = [
         row for row in rows if language in ("both", row[0].language) and subset in ("", field_value(*row, "difficulty"))
     ]

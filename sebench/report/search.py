@@ -14,8 +14,7 @@ from sebench.options import Names, Rules
 from sebench.phrases import counted, visible
 from sebench.report.causes import CAUSE_LABELS, CAUSES, RULES_LABELS, cause, rules_differ, verdicts
 from sebench.report.explanation import Check, checks
-from sebench.run.records import Run, SampleResult
-from sebench.stats import Scored
+from sebench.run.records import Run, SampleResult, ScoredRow
 
 NEAR = 0.25  # of the threshold; one step of a judge's scale counts as this much
 ZERO_SCALE = 0.1  # stands in for a threshold of zero, of which no share can be taken
@@ -33,14 +32,10 @@ def find_samples(
     lang: str | None = None,
     causes: Names = None,
     near: bool = False,
-) -> list[Scored]:
+) -> list[ScoredRow]:
     """One sample by its id, else those with any of the causes, else the failures. Near misses come nearest first."""
     selection, wanted = Selection.parse(lang, task), _cause_names(causes)
-    rows = [
-        row
-        for row in zip(run.samples, run.dataset, strict=True)
-        if row[0].task in selection.tasks and selection.language in (None, row[0].language)
-    ]
+    rows = [row for row in run.rows if row[0].task in selection.tasks and selection.language in (None, row[0].language)]
     if not rows:
         held = ", ".join(f"{short_name(name)} ({', '.join(own.languages)})" for name, own in run.summary.tasks.items())
         raise SebenchError(f"This run has no sample of that task and language. It holds {held}.")
@@ -72,7 +67,7 @@ def shortfall(sample: SampleResult, rules: Rules) -> float:
     return max(map(_distance, missed))
 
 
-def spread(rows: Sequence[Scored], limit: int) -> list[Scored]:
+def spread(rows: Sequence[ScoredRow], limit: int) -> list[ScoredRow]:
     """Taken from each task and language in turn, so that a short list is not all of the first one."""
     groups = defaultdict[tuple[str, str], list[int]](list)
     for index, (sample, _) in enumerate(rows):
@@ -81,7 +76,7 @@ def spread(rows: Sequence[Scored], limit: int) -> list[Scored]:
     return [rows[index] for index in sorted(index for *_, index in turns[:limit])]
 
 
-def tally(run: Run, rules: Rules, found: Sequence[Scored], shown: int, near: bool, by_cause: bool) -> str:
+def tally(run: Run, rules: Rules, found: Sequence[ScoredRow], shown: int, near: bool, by_cause: bool) -> str:
     """What was found, how much of it was shown, and how to see the rest."""
     noun = "near miss" if near else "matching sample" if by_cause else "failure"
     if not found:
@@ -112,7 +107,7 @@ def _matches(sample: SampleResult, rules: Rules, wanted: set[str]) -> bool:
     return unscored or (cause(sample, rules) or "passed") in wanted or ("differ" in wanted and rules_differ(sample))
 
 
-def _by_id(rows: list[Scored], text: str) -> Scored:
+def _by_id(rows: list[ScoredRow], text: str) -> ScoredRow:
     task, _, start = text.rpartition("/")
     rows = [row for row in rows if short_name(task) in ("", short_name(row[0].task))]
     ids, folded = [sample.sample_id for sample, _ in rows], start.casefold()

@@ -66,6 +66,9 @@ class DatasetRow(Struct, frozen=True, omit_defaults=True):
     clean_hash: AudioId | None = None
 
 
+ScoredRow = tuple[SampleResult, DatasetRow]
+
+
 class Rate(Struct, frozen=True):
     passed: int
     total: int
@@ -147,3 +150,7 @@ class Run:
     samples: list[SampleResult]
     dataset: list[DatasetRow]
     info: RunInfo
+
+    @property
+    def rows(self) -> list[ScoredRow]:
+        return list(zip(self.samples, self.dataset, strict=True))

@@ -1,13 +1,33 @@
 """A run's rates and its signature, from its results."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
-from sebench.benchmarks.samples import Task
+from sebench.benchmarks.samples import COMPOSITIONAL, TASKS, Task
 from sebench.files import jsonl
-from sebench.questions.question import Language
-from sebench.run.records import FORMAT, OFFICIAL_LABEL, DatasetRow, OfficialRates, SampleResult, Setup, Summary
-from sebench.stats import task_rates
+from sebench.options import Rules
+from sebench.questions.question import AudioId, Language
+from sebench.run.records import (
+    FORMAT,
+    OFFICIAL_LABEL,
+    VERDICT_NAMES,
+    DatasetRow,
+    OfficialRates,
+    Rate,
+    Rates,
+    SampleResult,
+    ScoredRow,
+    Setup,
+    Summary,
+    TaskRates,
+    VerdictName,
+)
+from sebench.stats import share_interval
+
+DECIMALS = 6
+
+SourceVerdict = tuple[AudioId, bool | None]  # None for unscored
 
 
 def summarise(
@@ -34,3 +54,65 @@ def signature(setup: Setup) -> str:
     judges = ",".join(dict.fromkeys(setup.judges[role] for role in sorted(setup.judges))) or "none"
     data = f"{setup.dataset}@{setup.rows_hash[:8]}"
     return f"sebench|data:{data}|rows:{setup.selection}|rules:{setup.rules_revision}|judges:{judges}"
+
+
+def task_rates(samples: Sequence[SampleResult], dataset: Sequence[DatasetRow], rules: Rules) -> dict[Task, TaskRates]:
+    by_task = defaultdict[Task, list[ScoredRow]](list)
+    for sample, entry in zip(samples, dataset, strict=True):
+        by_task[sample.task].append((sample, entry))
+    return {task: _with_languages(by_task[task], rules) for task in TASKS if task in by_task}
+
+
+def rates(rows: Sequence[ScoredRow], rules: Rules) -> Rates:
+    target, preservation, joint = (rate(counted_verdicts(rows, name, rules)) for name in VERDICT_NAMES)
+    composed = [row for row in rows if row[0].task == COMPOSITIONAL]
+    return Rates(target, preservation, joint, rate(_component_verdicts(composed, rules)) if composed else None)
+
+
+def counted_verdicts(rows: Iterable[ScoredRow], name: VerdictName, rules: Rules) -> list[SourceVerdict]:
+    """The verdicts in a rate's total. The official code leaves out its own nulls, but not those of an absent judge."""
+    if rules == "corrected":
+        return [(entry.source_hash, getattr(sample, name)) for sample, entry in rows]
+    return [
+        (entry.source_hash, verdict)
+        for sample, entry in rows
+        if (verdict := getattr(sample.official, name)) is not None or name in sample.official_unscored
+    ]
+
+
+def rate(results: Sequence[SourceVerdict]) -> Rate:
+    """While rows are unscored, the interval runs from the low end of "all fail" to the high end of "all pass"."""
+    total = len(results)
+    if not total:
+        return Rate(0, 0, 0, None, None, None)
+    passed = sum(verdict is True for _, verdict in results)
+    low, high = share_interval([(source, verdict is True) for source, verdict in results])
+    if unscored := sum(verdict is None for _, verdict in results):
+        high = share_interval([(source, verdict is not False) for source, verdict in results])[1]
+    bounds = round(passed / total, DECIMALS), round((passed + unscored) / total, DECIMALS)
+    interval = round(low, DECIMALS), round(high, DECIMALS)
+    return Rate(passed, total, unscored, None if unscored else bounds[0], bounds, interval)
+
+
+def _with_languages(rows: list[ScoredRow], rules: Rules) -> TaskRates:
+    by_language = defaultdict[Language, list[ScoredRow]](list)
+    for row in rows:
+        by_language[row[0].language].append(row)
+    whole = rates(rows, rules)
+    languages = {language: rates(by_language[language], rules) for language in sorted(by_language)}
+    return TaskRates(whole.target, whole.preservation, whole.joint, whole.component, languages)
+
+
+def _component_verdicts(rows: Iterable[ScoredRow], rules: Rules) -> list[SourceVerdict]:
+    found: list[SourceVerdict] = []
+    for sample, entry in rows:
+        if rules == "corrected":  # a row that never reached its components gives each its own verdict
+            verdicts = [part.target for part in sample.components] or [sample.target] * len(entry.row["components"])
+        else:
+            verdicts = [
+                part.official
+                for part in sample.components
+                if part.official is not None or part.target is None or "target" in sample.official_unscored
+            ]
+        found += [(entry.source_hash, verdict) for verdict in verdicts]
+    return found

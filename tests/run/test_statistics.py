@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from sebench.run.records import Rate
-from sebench.stats import rate, task_rates
+from sebench.run.summary import rate, task_rates
 from tests import shared_sources
 from tests.made_up_runs import made_up_run
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sebench.report.paired import ALPHA, difference
-from sebench.stats import Z_95, rate
+from sebench.run.summary import rate
+from sebench.stats import ALPHA, Z_95, difference
 from tests import shared_sources
 from tests.made_up_runs import made_up_run
 

@@ -59,7 +59,7 @@ def durations(
     """The length of each recording that is still what was scored, and what became of the others."""
     untouched = {}
     for run in runs:
-        for row in zip(run.samples, run.dataset, strict=True):
+        for row in run.rows:
             for recording in recordings(run, *row).values():
                 marks, seconds = run.info.recordings.get(recording.path or "", ("", 0.0))
                 if recording.path and marks and file_marks(recording.path) == marks:

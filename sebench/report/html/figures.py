@@ -61,7 +61,7 @@ class Row(Struct, frozen=True):
 
 def subset(run: Run, keys: Sequence[str]) -> Run:
     """Its summary still describes the whole run."""
-    rows = {sample.key: (sample, entry) for sample, entry in zip(run.samples, run.dataset, strict=True)}
+    rows = {sample.key: (sample, entry) for sample, entry in run.rows}
     return replace(run, samples=[rows[key][0] for key in keys], dataset=[rows[key][1] for key in keys])
 
 

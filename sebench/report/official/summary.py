@@ -11,8 +11,8 @@ from typing import Any
 
 from sebench.benchmarks.samples import Task
 from sebench.report.official.details import Row
-from sebench.run.records import Rate
-from sebench.stats import Scored, rates
+from sebench.run.records import Rate, ScoredRow
+from sebench.run.summary import rates
 
 _BREAKDOWNS: dict[Task, tuple[str, ...]] = {
     "content_editing": ("edit_type", "dataset", "language"),
@@ -42,7 +42,7 @@ _MEANS: dict[Task, dict[str, str]] = {  # key: the detail that it averages
 
 @dataclass(frozen=True)
 class Output:
-    scored: Scored
+    scored: ScoredRow
     detail: Row
 
 
