@@ -11,7 +11,9 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
     from sebench.api import baseline, dry_run, inputs, score, verify_run
-    from sebench.report.api import compare
+    from sebench.audit.api import audit_answers, audit_page
+    from sebench.report.api import compare, report_runs, show_samples
+    from sebench.report.comparison.tables import report_comparison
     from sebench.report.frames import rates_frame, samples_frame
     from sebench.run.folder import load_run
     from sebench.run.records import Run, SampleResult
@@ -22,21 +24,28 @@ __all__ = [
     "SampleResult",
     "Scorer",
     "SebenchError",
+    "audit_answers",
+    "audit_page",
     "baseline",
     "compare",
     "dry_run",
     "inputs",
     "load_run",
     "rates_frame",
+    "report_comparison",
+    "report_runs",
     "samples_frame",
     "score",
+    "show_samples",
     "verify_run",
 ]
 
 # Imported on first use, so that `sebench --help` loads none of them.
 _MODULES = {
     "api": ("baseline", "dry_run", "inputs", "score", "verify_run"),
-    "report.api": ("compare",),
+    "audit.api": ("audit_answers", "audit_page"),
+    "report.api": ("compare", "report_runs", "show_samples"),
+    "report.comparison.tables": ("report_comparison",),
     "report.frames": ("rates_frame", "samples_frame"),
     "run.folder": ("load_run",),
     "run.records": ("Run", "SampleResult"),

@@ -5,8 +5,8 @@ import random
 from pathlib import Path
 
 from sebench.benchmarks.samples import TASKS
+from sebench.benchmarks.speecheditbench.published import RELEASE_ROWS
 from sebench.questions.question import Measure
-from sebench.report.published import RELEASE_ROWS
 from sebench.run.folder import write_run
 from sebench.run.records import (
     ComponentResult,

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.segment import Segments
 
 from sebench import load_run
-from sebench.report.terminal import run_table
+from sebench.report.tables.terminal import run_table
 from tests.support import ROOT
 
 

@@ -15,7 +15,7 @@ from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import SebenchError
 from sebench.options import Rules
 from sebench.questions.question import AudioId
-from sebench.report.causes import verdicts
+from sebench.report.samples.causes import verdicts
 from sebench.run.records import Run
 from sebench.run.summary import DECIMALS, rate
 

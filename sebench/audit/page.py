@@ -35,7 +35,7 @@ def draw(run: Run, size: int, seed: int = 0, selection: Selection | None = None)
     return [row for task in TASKS for row in _in_proportion(by_task[task], turns.count(task), generator)]
 
 
-def audit_page(run: Run, drawn: list[ScoredRow], progress: Progress | None = None) -> str:
+def blind_page(run: Run, drawn: list[ScoredRow], progress: Progress | None = None) -> str:
     run_id, played, items = fingerprint(run), list[Recording](), []
     for sample, entry in drawn:
         asked = queries(parse_row(entry.row))

@@ -6,9 +6,9 @@ from rich.console import RenderableType
 from sebench.audit.agreement import Agreement, Audit, Heard
 from sebench.benchmarks.samples import short_name
 from sebench.phrases import counted, listed
-from sebench.report.causes import RULES_LABELS
-from sebench.report.sheets import Line, Sheet
-from sebench.report.terminal import notes_list, sheet_table, signature_lines
+from sebench.report.document import Table, TableRow
+from sebench.report.formats.terminal import notes_list, signature_lines, titled_table
+from sebench.report.samples.causes import RULES_LABELS
 from sebench.report.wording import NO_VALUE, percent
 
 DISPUTES_SHOWN = 5
@@ -16,17 +16,17 @@ _TITLES: dict[Heard, str] = {"target": "Was the edit made?", "preservation": "We
 
 
 def agreement_report(audit: Audit) -> RenderableType:
-    tables = [part for name in _TITLES for part in (sheet_table(_sheet(audit, name)), "")]
+    tables = [part for name in _TITLES for part in (titled_table(_table(audit, name)), "")]
     return Stack(*tables, notes_list(_notes(audit)), signature_lines({audit.name: audit.signature}))
 
 
-def _sheet(audit: Audit, name: Heard) -> Sheet:
+def _table(audit: Audit, name: Heard) -> Table:
     several = len(audit.listeners) > 1
     columns = ["Task", "n", "Agree\n(%)", "95% CI", "Kappa", "Run too\nlenient", "Run too\nstrict", "Left\nout"]
-    rows = [Line([short_name(task), *_cells(own[name], several)]) for task, own in audit.tasks.items()]
-    rows.append(Line(["all", *_cells(audit.overall[name], several)], strong=True, ruled=True))
+    rows = [TableRow([short_name(task), *_cells(own[name], several)]) for task, own in audit.tasks.items()]
+    rows.append(TableRow(["all", *_cells(audit.overall[name], several)], strong=True, ruled=True))
     title = f"{_TITLES[name]} {audit.name} under {RULES_LABELS[audit.rules]}, against listeners"
-    return Sheet(title, columns + ["Among\nlisteners"] * several, rows)
+    return Table(title, columns + ["Among\nlisteners"] * several, rows)
 
 
 def _cells(found: Agreement, several: bool) -> list[str]:

@@ -32,38 +32,30 @@ def audit(
     lang: options.Lang = None,
 ) -> None:
     """Check the judges by listening: draw a blind page, then read the saved answers back."""
-    from sebench.benchmarks.selection import Selection
+    import shlex
+
+    from sebench.audit.api import audit_answers, audit_page
+    from sebench.audit.terminal import agreement_report
     from sebench.cli import console
-    from sebench.report import saving
-    from sebench.run.folder import load_run, pretty_json
+    from sebench.phrases import counted
+    from sebench.report.formats.table import format_of
+    from sebench.run.folder import pretty_json
 
     if not answers and (more_answers or rules or as_json):
         raise BadParameter("--rules, --json and answer files go with --answers.")
     if answers and out:
         raise BadParameter("with --answers no page is written.", param_hint="--out")
-    if out and saving.format_of(out) != "html":
+    if out and format_of(out) != "html":
         raise BadParameter("give a name that ends in .html.", param_hint="--out")
-    loaded, selection = load_run(run), Selection.parse(lang, task)
-
     if answers:
-        from sebench.audit.agreement import agreement
-        from sebench.audit.answers import read_answers
-        from sebench.audit.terminal import agreement_report
-
-        found = agreement(loaded, read_answers([*answers, *(more_answers or ())], loaded), rules, selection)
+        found = audit_answers(run, [*answers, *(more_answers or ())], rules=rules, task=task, lang=lang)
         if as_json:
-            saving.deliver(pretty_json(found).decode(), None)
+            console.print_text(pretty_json(found).decode())
         else:
-            saving.display(agreement_report(found), console.out, None)
+            console.out.print(agreement_report(found), crop=False)
         return
-
-    import shlex
-
-    from sebench.audit.page import audit_page, draw
-    from sebench.phrases import counted
-
-    drawn, out = draw(loaded, size, seed, selection), out or Path("audit.html")
-    saving.deliver(audit_page(loaded, drawn, console.TerminalProgress()), out)
+    out = out or Path("audit.html")
+    drawn = audit_page(run, out, size=size, seed=seed, task=task, lang=lang, progress=console.TerminalProgress())
     console.say(f"Wrote {out}: {counted(len(drawn), 'sample')}, with no verdict or system name in it.")
     console.say(
         f"Listeners open it and save their answers. Then: sebench audit {shlex.quote(str(run))} --answers FILE..."

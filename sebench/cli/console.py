@@ -28,6 +28,13 @@ def say(message: str, style: str = "") -> None:
     err.print("\n".join(map(visible, message.split("\n"))), style=style, soft_wrap=True)
 
 
+def print_text(text: str) -> None:
+    """As UTF-8 and with its own line ends, whatever the system."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()
+
+
 def consent_prompt() -> "Callable[[Plan], bool] | None":
     """None when nobody is there to answer."""
 

@@ -22,7 +22,7 @@ def demo(
     from sebench.cli.console import TerminalProgress, say
     from sebench.cli.console import out as stdout
     from sebench.demo import DATA, JUDGMENTS, SYSTEMS
-    from sebench.report.terminal import run_table
+    from sebench.report.tables.terminal import run_table
 
     say("The demo's speech is synthetic, and its judgments are examples derived from how each clip was made.")
     folders = {f"demo-{system}": outputs for system, outputs in SYSTEMS.items()}

@@ -10,7 +10,7 @@ from rich.table import Table
 from sebench.cli.console import out, say
 from sebench.errors import RunError
 from sebench.phrases import counted, visible
-from sebench.report.terminal import run_table
+from sebench.report.tables.terminal import run_table
 from sebench.run.folder import pretty_json
 from sebench.run.forecast import Forecast
 from sebench.run.records import Run

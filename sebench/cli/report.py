@@ -1,11 +1,21 @@
 """`sebench report`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-Format = Literal["table", "markdown", "latex", "csv", "json", "html", "official"]
+from sebench.errors import SebenchError
+from sebench.report.formats.table import FORMATS, format_of
+
+if TYPE_CHECKING:
+    from sebench.report.document import Report
+
+    Format = str
+    ComparisonFormat = str
+else:
+    Format = Literal[tuple(FORMATS)]
+    ComparisonFormat = Literal[tuple(name for name, one in FORMATS.items() if not one.one_run_only)]
 
 
 def report(
@@ -28,38 +38,20 @@ def report(
     ] = None,
 ) -> None:
     """Print or export a run's rates, and why samples failed, by any field."""
-    from dataclasses import replace
+    from sebench.report.api import report_runs
 
-    from msgspec import structs
+    if kind == "official" and rules == "corrected":
+        raise SebenchError("--format official holds the verdicts of the official rules only. Leave out --rules.")
+    deliver(report_runs(folder, by=by, rules=rules), kind, out)
 
+
+def deliver(report: "Report", kind: str | None, out: Path | None) -> None:
     from sebench.cli import console
-    from sebench.errors import SebenchError
-    from sebench.report import saving
-    from sebench.report.breakdown import breakdown
-    from sebench.run.folder import load_run
 
-    run, chosen = load_run(folder), kind or saving.format_of(out)
-    if by and chosen in ("html", "official"):
-        raise SebenchError(f"--format {chosen} has breakdowns of its own, so it takes no --by.")
-    if chosen == "official":
-        from sebench.report.official.export import export_official
-
-        if rules == "corrected":
-            raise SebenchError("--format official holds the verdicts of the official rules only. Leave out --rules.")
-        out = export_official(run, out or folder / "eval_results")
-    elif chosen == "html":
-        from sebench.report.html import run_page
-
-        out = out or folder / "report.html"
-        led = replace(run, info=structs.replace(run.info, rules=rules or run.info.rules))
-        saving.deliver(run_page(led, out, console.TerminalProgress()), out)
-    elif chosen == "table":
-        from sebench.report.terminal import run_report
-
-        saving.display(run_report(run, breakdown(run, by, rules)), console.out, out)
+    kind = kind or format_of(out)
+    if out or FORMATS[kind].write:
+        console.say(f"Wrote {report.write(out, kind, console.TerminalProgress())}")
+    elif kind == "table":
+        console.out.print(report.terminal, crop=False)
     else:
-        from sebench.report.exports import export_breakdown
-
-        saving.deliver(export_breakdown(breakdown(run, by, rules), chosen), out)
-    if out:
-        console.say(f"Wrote {out}")
+        console.print_text(report.text(kind))

@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from sebench.cli import options
+from sebench.cli.report import deliver
 
+_DEFAULT_LIMIT = 10
 _CAUSES = "edit, words, both, missing, unreadable, unscored, dropped, passed; or differ, between the rule sets."
 
 
@@ -34,27 +36,9 @@ def show(
     kind: Annotated[Literal["text", "csv", "json"], Option("--format", case_sensitive=False)] = "text",
 ) -> None:
     """Why samples failed: the words expected and heard, and each measure against its threshold."""
-    from rich.text import Text
+    from sebench.report.api import show_samples
 
-    from sebench.cli import console
-    from sebench.report import saving, search
-    from sebench.report.explanation import explain
-    from sebench.report.layout import Paragraph
-    from sebench.report.sample_terminal import DEFAULT_LIMIT, print_samples
-    from sebench.run.folder import load_run
-
-    run = load_run(folder)
-    rules = rules or run.info.rules
-    found = search.find_samples(run, rules, sample_id, task, lang, cause, near)
     if limit is None:
-        limit = DEFAULT_LIMIT if kind == "text" else 0
-    shown = found[: limit or None] if near else search.spread(found, limit or len(found))
-    explanations = (explain(sample, entry, rules) for sample, entry in shown)
-    if kind == "text":
-        print_samples(console.out, run, explanations, in_full=sample_id is not None)
-        if sample_id is None:
-            console.out.print(Paragraph(Text(search.tally(run, rules, found, len(shown), near, bool(cause)))))
-    else:
-        from sebench.report.exports import export_samples
-
-        saving.deliver(export_samples(explanations, run.summary.signature, kind), None)
+        limit = _DEFAULT_LIMIT if kind == "text" else 0
+    shown = show_samples(folder, sample_id, task=task, lang=lang, cause=cause, near=near, limit=limit, rules=rules)
+    deliver(shown, "table" if kind == "text" else kind, None)

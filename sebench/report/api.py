@@ -1,12 +1,59 @@
 """The functions behind the commands that read runs."""
 
+from rich.console import Group as Stack
+from rich.console import RenderableType
+from rich.text import Text
+
 from sebench.files import PathLike
-from sebench.options import Rules
-from sebench.report.comparison import Comparison, compare_runs
+from sebench.options import Names, Rules
+from sebench.report.comparison.differences import Comparison, compare_runs
+from sebench.report.document import Report
+from sebench.report.formats.terminal import Paragraph
+from sebench.report.samples import search
+from sebench.report.samples.causes import checked_rules
+from sebench.report.samples.explanation import explain, explanation_record
+from sebench.report.samples.terminal import sample_text
+from sebench.report.tables.breakdown import breakdown
+from sebench.report.tables.report import run_report
 from sebench.run.folder import as_run
 from sebench.run.records import Run
 
 
-def compare(*runs: Run | PathLike, common: bool = False, rules: Rules | None = None) -> Comparison:
+def report_runs(run: Run | PathLike, *, by: Names = None, rules: Rules | None = None) -> Report:
+    """A run's rates, by task and by any fields."""
+    return run_report(breakdown(as_run(run), by, rules))
+
+
+def compare(
+    *runs: Run | PathLike, common: bool = False, rules: Rules | None = None, published: bool = False
+) -> Comparison:
     """Each later run against the first, sample by sample."""
-    return compare_runs([as_run(run) for run in runs], common=common, rules=rules)
+    return compare_runs([as_run(run) for run in runs], common, rules, published)
+
+
+def show_samples(
+    run: Run | PathLike,
+    sample_id: str | None = None,
+    *,
+    task: Names = None,
+    lang: str | None = None,
+    cause: Names = None,
+    near: bool = False,
+    limit: int = 0,
+    rules: Rules | None = None,
+) -> Report:
+    """Why samples failed: one by its id, else those with a cause, else the failures. A limit of 0 is all."""
+    run = as_run(run)
+    rules, signature = checked_rules(rules or run.info.rules), run.summary.signature
+    found = search.find_samples(run, rules, sample_id, task, lang, cause, near)
+    shown = found[: limit or None] if near else search.spread(found, limit or len(found))
+    explained = [explain(sample, entry, rules) for sample, entry in shown]
+    if sample_id is None:
+        parts: list[RenderableType] = [part for one in explained for part in (sample_text(one, in_full=False), "")]
+        terminal: RenderableType = Stack(
+            *parts, Paragraph(Text(search.tally(run, rules, found, len(shown), near, bool(cause))))
+        )
+    else:
+        terminal = sample_text(explained[0], files=run.info.files.get(explained[0].sample.key))
+    records = [explanation_record(one) | {"signature": signature} for one in explained]
+    return Report(signatures={run.info.name: signature}, records=records, data=records, terminal=terminal)

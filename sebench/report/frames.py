@@ -1,21 +1,18 @@
-"""Runs and comparisons as polars data frames."""
+"""A run as a polars data frame."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import msgspec
 import polars as pl
 
 from sebench.options import Rules
-from sebench.report.breakdown import breakdown
-from sebench.report.causes import cause
-from sebench.report.explanation import checks
-from sebench.report.fields import anchors, field_value
-from sebench.report.flat import Record, breakdown_records, difference_records
+from sebench.report.document import Record, data_frame
+from sebench.report.samples.causes import cause
+from sebench.report.samples.explanation import named_measures
+from sebench.report.samples.fields import anchors, field_value
+from sebench.report.tables.breakdown import breakdown
+from sebench.report.tables.report import breakdown_records
 from sebench.run.records import VERDICT_NAMES, DatasetRow, Run, SampleResult
-
-if TYPE_CHECKING:
-    from sebench.report.comparison import Comparison
 
 _VERDICT_COLUMNS = (*VERDICT_NAMES, *(f"official_{name}" for name in VERDICT_NAMES))
 
@@ -24,7 +21,7 @@ def samples_frame(run: Run) -> pl.DataFrame:
     """One row a sample: its verdicts, then the fields of its row and anchor, then its measures."""
     records = [_sample_record(*row) for row in run.rows]
     types = dict.fromkeys(_VERDICT_COLUMNS, pl.Boolean) | dict.fromkeys(("cause", "heard", "output_hash"), pl.String)
-    return _frame(records).with_columns(pl.col(name).cast(kind) for name, kind in types.items())
+    return data_frame(records).with_columns(pl.col(name).cast(kind) for name, kind in types.items())
 
 
 def rates_frame(run: Run, by: str | Iterable[str] | None = None, rules: Rules | None = None) -> pl.DataFrame:
@@ -32,17 +29,8 @@ def rates_frame(run: Run, by: str | Iterable[str] | None = None, rules: Rules | 
     table = breakdown(run, by, rules)
     split = {group.task for group in table.groups if group.values and by}
     records = zip(table.groups, breakdown_records(table), strict=True)
-    frame = _frame([record for group, record in records if bool(group.values) == (group.task in split)])
+    frame = data_frame([record for group, record in records if bool(group.values) == (group.task in split)])
     return (frame if by else frame.drop(table.by)).cast({pl.Null: pl.Float64})
-
-
-def comparison_frame(comparison: "Comparison") -> pl.DataFrame:
-    return _frame(difference_records(comparison))
-
-
-def _frame(records: list[Record]) -> pl.DataFrame:
-    names = dict.fromkeys(name for record in records for name in record)
-    return pl.DataFrame({name: [record.get(name) for record in records] for name in names}, strict=False)
 
 
 def _sample_record(sample: SampleResult, entry: DatasetRow) -> Record:
@@ -58,8 +46,8 @@ def _sample_record(sample: SampleResult, entry: DatasetRow) -> Record:
     for anchor in anchors(entry.row):
         for name, value in anchor.items():
             record.setdefault(name, field_value(sample, entry, name) if isinstance(value, str) else _scalar(value))
-    for check in checks(sample):
-        record.setdefault(check.name, _scalar(check.measure.value))
+    for named in named_measures(sample):
+        record.setdefault(named.name, _scalar(named.measure.value))
     return record
 
 

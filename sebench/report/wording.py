@@ -8,6 +8,7 @@ from sebench.phrases import listed
 from sebench.run.records import Rate
 
 NO_VALUE = "–"
+ALL = "all"  # the value of a field in the record of a whole task
 
 
 def percent(share: float | None) -> str:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from sebench import demo
-from sebench.audit.page import audit_page, draw
+from sebench.audit.page import blind_page, draw
 from sebench.audit.queries import queries
 from sebench.benchmarks.benchmark import load_benchmark
 from sebench.benchmarks.selection import Selection
@@ -61,10 +61,10 @@ def test_unscored_and_unselected_samples_are_not_drawn():
 def test_the_page_is_the_same_whatever_the_verdicts_and_the_name(tmp_path):
     run = audible_run(tmp_path, "secret-system")
     drawn = draw(run, 16)
-    html = audit_page(run, drawn)
+    html = blind_page(run, drawn)
     flipped = {s.key: structs.replace(s, target=not s.target, heard="x", reason="x", measures={}) for s in run.samples}
     other = replace(run, samples=list(flipped.values()), info=structs.replace(run.info, name="other"))
-    assert audit_page(other, [(flipped[sample.key], entry) for sample, entry in drawn]) == html
+    assert blind_page(other, [(flipped[sample.key], entry) for sample, entry in drawn]) == html
     assert not any(secret in html for secret in ("secret-system", str(tmp_path), *ids(drawn)))
 
 
@@ -72,7 +72,7 @@ def test_the_target_emotion_is_not_in_the_page(tmp_path):
     run = audible_run(tmp_path, size=60, tasks=["emotion_editing", "compositional_editing"], text="")
     for entry in run.dataset:
         entry.row["instruction"] = "Make it angry, happy or sad."
-    items = page_data(audit_page(run, draw(run, 30)))["items"]
+    items = page_data(blind_page(run, draw(run, 30)))["items"]
     emotional = [query for item in items for query in item["queries"] if "angry" in query["choices"]]
     assert len(emotional) > sum(item["task"] == "emotion" for item in items) > 0
     assert len({json.dumps(query["choices"]) for query in emotional}) == 2  # one fixed list for each language
@@ -86,7 +86,7 @@ def test_audio_that_changed_is_refused(tmp_path):
     drawn = draw(run, 4)
     write_settled(path := Path(run.info.files[drawn[2][0].key].output), tone(500))
     with pytest.raises(SebenchError, match=f"{path.name} has changed since it was scored"):
-        audit_page(run, drawn)
+        blind_page(run, drawn)
 
 
 @pytest.mark.parametrize(

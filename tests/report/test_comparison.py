@@ -4,20 +4,20 @@ import pytest
 from msgspec import structs
 
 from sebench.errors import SebenchError
-from sebench.report.comparison import compare_runs
-from sebench.report.comparison_sheets import finding
+from sebench.report.comparison.differences import compare_runs
+from sebench.report.comparison.tables import finding
 from tests.made_up_runs import JUDGES, made_up_run
 
 
 def by_task(comparison):
-    return {contrast.task: contrast.differences for contrast in comparison.contrasts}
+    return {contrast.task: contrast.differences for contrast in comparison.rows}
 
 
 @pytest.mark.parametrize("rules", ["corrected", "official"])
 def test_a_run_against_itself_has_no_difference_and_p_1(rules):
     run = made_up_run()
     comparison = compare_runs([run, run], rules=rules)
-    found = [one for contrast in comparison.contrasts for one in contrast.differences.values()]
+    found = [one for contrast in comparison.rows for one in contrast.differences.values()]
     assert len(found) >= 25
     assert {(one.difference, one.p, one.p_adjusted, one.gained, one.lost) for one in found} == {(0, 1, 1, 0, 0)}
     assert comparison.flips == []
@@ -35,7 +35,7 @@ def test_differences_agree_with_each_runs_summary_and_flips_with_its_samples():
     assert {(flip.after.key, flip.gained) for flip in comparison.flips} == flipped
     assert "good is significantly better on content" in finding(comparison, "good")
     assert "poor is significantly worse on content" in finding(compare_runs([good, poor]), "poor")
-    assert compare_runs([poor, good]).contrasts == comparison.contrasts
+    assert compare_runs([poor, good]).rows == comparison.rows
 
 
 def test_rows_are_paired_by_id_and_not_by_position():
@@ -48,7 +48,7 @@ def test_more_runs_make_each_test_stricter():
     base, better = made_up_run(name="base", skill=0.5), made_up_run(name="better", seed=1, skill=0.7)
     alone = by_task(compare_runs([base, better]))[None]["joint"]
     crowd = compare_runs([base, better, made_up_run(name="other", seed=2, skill=0.5)])
-    among = next(one for one in crowd.contrasts if (one.name, one.task) == ("better", None)).differences["joint"]
+    among = next(one for one in crowd.rows if (one.name, one.task) == ("better", None)).differences["joint"]
     assert alone.p == among.p < alone.p_adjusted < among.p_adjusted
 
 
@@ -61,7 +61,7 @@ def test_a_run_with_no_judgments_is_compared_on_what_it_has():
         entry.row for entry in comparison.runs[0].dataset if "emotion" not in entry.row.get("combo_type", "emotion")
     ]
     assert found["compositional_editing"]["joint"].pairs == len(judged)
-    assert "emotion_editing" not in comparison.contrasts[-1].tasks
+    assert "emotion_editing" not in comparison.rows[-1].tasks
     assert any("left out of the joint" in note for note in comparison.notes)
 
 

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from sebench.errors import SebenchError
-from sebench.report.comparison import compare_runs
+from sebench.report.comparison.differences import compare_runs
 from sebench.report.frames import rates_frame, samples_frame
 from tests.made_up_runs import made_up_run
 

@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from sebench import report_comparison, report_runs
 from sebench.phrases import visible
-from sebench.report.breakdown import breakdown
-from sebench.report.comparison import compare_runs
-from sebench.report.exports import export_breakdown, export_comparison, json_text
-from sebench.report.markup import Document, csv_text, latex, markdown
-from sebench.report.sheets import Line, Sheet
+from sebench.report.comparison.differences import compare_runs
+from sebench.report.document import Report, Table, TableRow
+from sebench.report.formats.markup import latex, markdown
+from sebench.report.formats.records import as_csv, json_text
 from tests.made_up_runs import HOSTILE, made_up_run
 
 TEXTS = st.text(st.sampled_from(list("\\`*_[]()<>&|~$#!=+-@%{}^\"'\n\r\t\x00\x1b\x9b\u202e a1中é")), max_size=20)
@@ -23,8 +23,8 @@ needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdf
 
 
 def document(*texts):
-    rows = [Line([text, "1"]) for text in texts]
-    return Document([Sheet("Title", ["Name", "n"], rows)], [], {}, {"run": "signature"})
+    rows = [TableRow([text, "1"]) for text in texts]
+    return Report(signatures={"run": "signature"}, tables=[Table("Title", ["Name", "n"], rows)])
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
@@ -39,7 +39,7 @@ def test_a_markdown_reader_gives_back_any_cell_as_plain_text(text):
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(TEXTS)
 def test_a_csv_cell_is_never_a_formula_and_keeps_its_text(text):
-    _, (cell, number) = csv.reader(io.StringIO(csv_text([{"text": text, "number": -0.5}])))
+    _, (cell, number) = csv.reader(io.StringIO(as_csv(Report(signatures={}, records=[{"text": text, "number": -0.5}]))))
     assert not cell.lstrip().startswith(("=", "+", "-", "@"))
     assert cell in (visible(text), f"'{visible(text)}")
     assert number == "-0.5"
@@ -74,10 +74,10 @@ def compiled(tmp_path, tables, opening=""):
 @needs_latex
 def test_latex_with_awkward_text_and_chinese_compiles(tmp_path):
     runs = [made_up_run(size=30, name=f"{HOSTILE}{seed}", seed=seed, text=HOSTILE) for seed in (0, 1)]
-    tables = [export_breakdown(breakdown(runs[0], by), "latex") for by in ("corpus", "transcript")]
+    tables = [report_runs(runs[0], by=by).text("latex") for by in ("corpus", "transcript")]
     characters = "".join(map(chr, [*range(0x250), 0x2013, 0x201C, 0x2028, 0x1F600]))
     every = latex(document(*characters, "[1]", "*", "^^5cinput", "a--b"))
-    compiled(tmp_path, [*tables, export_comparison(compare_runs(runs), "latex"), every], "\\listoftables\n")
+    compiled(tmp_path, [*tables, report_comparison(compare_runs(runs)).text("latex"), every], "\\listoftables\n")
     assert (tmp_path / "paper.pdf").stat().st_size > 10_000
 
 
@@ -85,8 +85,8 @@ def test_latex_with_awkward_text_and_chinese_compiles(tmp_path):
 @needs_latex
 def test_full_size_tables_fit_the_narrow_page_of_a_plain_article(tmp_path):
     runs = [made_up_run(size=4700, name=f"system-{seed}", seed=seed, skill=seed, dataset="v1.1") for seed in (0, 1)]
-    tables = [export_breakdown(breakdown(runs[1], rules=rules), "latex") for rules in ("corrected", "official")]
-    log = compiled(tmp_path, [*tables, export_comparison(compare_runs(runs, published=True), "latex")])
+    tables = [report_runs(runs[1], rules=rules).text("latex") for rules in ("corrected", "official")]
+    log = compiled(tmp_path, [*tables, report_comparison(compare_runs(runs, published=True)).text("latex")])
     assert "Overfull" not in log and "too large" not in log, log
 
 

@@ -1,7 +1,7 @@
 from sebench.models.profiles import load_profile
-from sebench.report.comparison import compare_runs
-from sebench.report.comparison_sheets import published_sheet
-from sebench.report.published import PUBLISHED_LABEL
+from sebench.report.comparison.differences import compare_runs
+from sebench.report.comparison.published import PUBLISHED_LABEL
+from sebench.report.comparison.tables import published_table
 from sebench.run.records import OFFICIAL_LABEL
 from tests.made_up_runs import made_up_run
 from tests.support import ROOT, SHARED, needs_shared
@@ -19,9 +19,9 @@ def test_published_figures_stand_beside_the_official_rates_and_are_marked():
     comparison = compare_runs([run], published=True)
     whole = comparison.published[0]
     assert whole.ours["made-up"].joint == run.summary.official.tasks["content_editing"].joint
-    sheet = published_sheet(comparison)
-    assert OFFICIAL_LABEL in sheet.title and PUBLISHED_LABEL in sheet.title
-    assert ["GPT-Realtime", "arXiv 2606.01804", "96.67", "–", "96.67"] in [row.cells for row in sheet.rows]
+    table = published_table(comparison.published)
+    assert OFFICIAL_LABEL in table.title and PUBLISHED_LABEL in table.title
+    assert ["GPT-Realtime", "arXiv 2606.01804", "96.67", "–", "96.67"] in [row.cells for row in table.rows]
 
 
 def test_only_slices_that_match_in_full_are_shown():
@@ -36,5 +36,5 @@ def test_only_slices_that_match_in_full_are_shown():
 
 @needs_shared
 def test_the_figures_are_those_that_were_collected():
-    ours, collected = ROOT / "sebench/report/published.csv", SHARED / "published.csv"
+    ours, collected = ROOT / "sebench/benchmarks/speecheditbench/published.csv", SHARED / "published.csv"
     assert ours.read_text("utf-8") == collected.read_text("utf-8")

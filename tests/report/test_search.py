@@ -5,7 +5,7 @@ from msgspec import structs
 
 from sebench.errors import SebenchError
 from sebench.questions.question import Measure
-from sebench.report.search import find_samples, shortfall, spread
+from sebench.report.samples.search import find_samples, shortfall, spread
 from tests.made_up_runs import made_up_run
 
 RUN = made_up_run(size=600, missing=0.05)

@@ -8,10 +8,10 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from sebench.questions.question import Measure
-from sebench.report.breakdown import breakdown
-from sebench.report.comparison import compare_runs
-from sebench.report.comparison_terminal import comparison_report
-from sebench.report.terminal import run_report, run_table
+from sebench.report.comparison.differences import compare_runs
+from sebench.report.comparison.tables import report_comparison
+from sebench.report.tables.breakdown import breakdown
+from sebench.report.tables.terminal import full_table, run_table
 from sebench.report.wording import percent, rate_text
 from sebench.run.records import OFFICIAL_LABEL, Rate
 from tests.made_up_runs import made_up_run
@@ -30,8 +30,8 @@ def cells(text, label):
 @pytest.mark.parametrize("width", [80, 120])
 def test_everything_but_the_signature_fits_and_no_line_ends_in_a_space(width):
     run, perfect = made_up_run(size=4700, language_model=False, skill=0.1), made_up_run(size=4700, skill=2, missing=0)
-    reports = run_report(run, breakdown(run)), run_report(perfect, breakdown(perfect, rules="official"))
-    for report in (*reports, comparison_report(compare_runs([perfect, run]), 3)):
+    reports = full_table(breakdown(run)), full_table(breakdown(perfect, rules="official"))
+    for report in (*reports, report_comparison(compare_runs([perfect, run])).terminal):
         lines = drawn(report, width).splitlines()
         assert max(cell_len(line) for line in lines if not line.startswith("Signature")) <= width
         assert all(line == line.rstrip() for line in lines)
@@ -72,12 +72,12 @@ def test_the_notes_name_what_was_left_out_cannot_be_heard_or_was_judged_otherwis
     for phrase in ("Not attempted: style (zh), speaker.", "1 content edit cannot be heard", "paper's: asr-en, llm."):
         assert phrase in text
     assert "English samples" in text and "\n  en " not in text
-    assert "whisper-small in place of Whisper large-v3" in drawn(run_report(run, breakdown(run)), terminal=False)
+    assert "whisper-small in place of Whisper large-v3" in drawn(full_table(breakdown(run)), terminal=False)
 
 
 def test_a_long_chinese_value_wraps_and_keeps_the_columns_straight():
     run = made_up_run(text="很长的名字" * 8, tasks=["speaker_editing"])
-    lines = drawn(run_report(run, breakdown(run, "corpus"))).splitlines()
+    lines = drawn(full_table(breakdown(run, "corpus"))).splitlines()
     rows = [line for line in lines if re.search(r"\d\.\d–\d", line)]
     assert len(rows) > 2 and {cell_len(line) for line in rows} == {80}
 

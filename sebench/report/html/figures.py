@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from sebench.benchmarks.samples import short_name
 from sebench.options import Rules
-from sebench.report.breakdown import ABSENT, Group, breakdown
-from sebench.report.html.cards import Card
+from sebench.report.html.samples import ListedSample
+from sebench.report.tables.breakdown import ABSENT, Group, breakdown
 from sebench.report.wording import interval_text, rate_text
 from sebench.run.records import Rate, Run
 
@@ -42,7 +42,7 @@ class Figure(Struct, frozen=True):
     interval_text: str
 
 
-class Standing(Struct, frozen=True):
+class RunFigures(Struct, frozen=True):
     """One run on one group of samples."""
 
     target: Figure
@@ -52,11 +52,11 @@ class Standing(Struct, frozen=True):
     causes: dict[str, int]  # "pass" too
 
 
-class Row(Struct, frozen=True):
+class FigureRow(Struct, frozen=True):
     task: str
     value: str  # empty for the whole task
     samples: int
-    runs: list[Standing]
+    runs: list[RunFigures]
 
 
 def subset(run: Run, keys: Sequence[str]) -> Run:
@@ -65,12 +65,12 @@ def subset(run: Run, keys: Sequence[str]) -> Run:
     return replace(run, samples=[rows[key][0] for key in keys], dataset=[rows[key][1] for key in keys])
 
 
-def task_rows(groups: Sequence[list[Group]]) -> list[Row]:
+def task_rows(groups: Sequence[list[Group]]) -> list[FigureRow]:
     """`groups` has those of each run."""
     return [_row(same) for same in zip(*groups, strict=True) if not same[0].values]
 
 
-def field_rows(runs: Sequence[Run], rules: Rules, cards: Sequence[Card]) -> dict[str, list[Row]]:
+def field_rows(runs: Sequence[Run], rules: Rules, cards: Sequence[ListedSample]) -> dict[str, list[FigureRow]]:
     """For each field, the tasks that it splits."""
     found = {}
     for field in FIELDS:
@@ -84,15 +84,15 @@ def field_rows(runs: Sequence[Run], rules: Rules, cards: Sequence[Card]) -> dict
     return found
 
 
-def _row(same: Sequence[Group]) -> Row:
-    return Row(short_name(same[0].task), same[0].label, same[0].samples, [*map(_standing, same)])
+def _row(same: Sequence[Group]) -> FigureRow:
+    return FigureRow(short_name(same[0].task), same[0].label, same[0].samples, [*map(_run_figures, same)])
 
 
-def _standing(group: Group) -> Standing:
+def _run_figures(group: Group) -> RunFigures:
     rates = group.rates.target, group.rates.preservation, group.rates.joint, group.other_joint
     target, preservation, joint, other = map(_figure, rates)
     causes = {"pass": group.samples - group.causes.total()} | {str(name): n for name, n in group.causes.items()}
-    return Standing(target, preservation, joint, other, causes)
+    return RunFigures(target, preservation, joint, other, causes)
 
 
 def _figure(rate: Rate) -> Figure:

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from sebench.phrases import counted, listed
 from sebench.progress import Progress
-from sebench.report.breakdown import Breakdown, breakdown
-from sebench.report.causes import CAUSE_LABELS, RULES_LABELS, other_rules
-from sebench.report.comparison import Comparison
-from sebench.report.comparison_sheets import comparison_sheets, finding, method_note
-from sebench.report.html.cards import Draft, drafts
+from sebench.report.comparison.differences import Comparison
+from sebench.report.comparison.tables import comparison_tables, finding, method_note
 from sebench.report.html.document import document
 from sebench.report.html.figures import FIELDS, field_rows, subset, task_rows
 from sebench.report.html.playlist import Playlist
+from sebench.report.html.samples import SampleWithAudio, listed_samples
 from sebench.report.html.traces import LEVEL_FLOOR_DB, PITCH_FLOOR_HZ
-from sebench.report.notes import run_notes
-from sebench.report.sheets import component_note, mean_note, rates_sheet, scope
+from sebench.report.samples.causes import CAUSE_LABELS, RULES_LABELS, other_rules
+from sebench.report.tables.breakdown import Breakdown, breakdown
+from sebench.report.tables.notes import run_notes
+from sebench.report.tables.rates import component_note, mean_note, rates_table, scope
 from sebench.report.wording import labelled_signatures, percent
 from sebench.run.records import Run
 
@@ -28,8 +28,8 @@ def run_page(run: Run, out_path: Path | None, progress: Progress | None = None) 
         "kind": "run",
         "title": run.info.name,
         "findings": [],
-        "sheets": [rates_sheet(table)],
-        "notes": [mean_note(table), component_note(table), *table.notes],
+        "sheets": [rates_table(table)],
+        "notes": [mean_note(table), component_note(table), *run_notes(run)],
         "signatures": labelled_signatures({table.name: table.signature}),
     }
     return _page([run], [run.info.name], [table], {}, texts, out_path, progress or Progress())
@@ -46,7 +46,7 @@ def comparison_page(comparison: Comparison, out_path: Path | None, progress: Pro
         "kind": "comparison",
         "title": f"{listed(names[1:])} against {names[0]}" if names[1:] else names[0],
         "findings": [finding(comparison, name) for name in names[1:]],
-        "sheets": comparison_sheets(comparison),
+        "sheets": comparison_tables(comparison),
         "notes": [method_note(comparison), *comparison.notes, *shared],
         "signatures": labelled_signatures(comparison.signatures),
     }
@@ -71,7 +71,7 @@ def _page(
     progress: Progress,
 ) -> str:
     rules = tables[0].rules
-    listing = drafts(runs, rules, list(FIELDS), flips)
+    listing = listed_samples(runs, rules, list(FIELDS), flips)
     with_pitch = {one.id for draft in listing if "pitch" in draft.card.plots for one in draft.all_recordings}
     folder = out_path.parent if out_path else Path()
     playlist = Playlist([draft.all_recordings for draft in listing], with_pitch, runs, folder, progress)
@@ -105,7 +105,7 @@ def _page(
     return document("report", f"{texts['title']} · sebench", data, playlist.mp3s)
 
 
-def _number_clips(draft: Draft, playlist: Playlist) -> None:
+def _number_clips(draft: SampleWithAudio, playlist: Playlist) -> None:
     card = draft.card
     numbers = [{role: playlist.numbers[one] for role, one in own.items()} for own in draft.recordings]
     card.source, card.reference = numbers[0]["source"], numbers[0].get("reference")

@@ -8,10 +8,10 @@ from typing import Any
 
 from sebench.benchmarks.samples import Task
 from sebench.errors import SebenchError
-from sebench.report.exports import json_text
+from sebench.report.formats.records import json_text
+from sebench.report.formats.saving import save
 from sebench.report.official.details import detail_row
 from sebench.report.official.summary import Output, task_summary
-from sebench.report.saving import save
 from sebench.run.records import OFFICIAL_LABEL, Run
 
 EVALUATOR = f"sebench ({OFFICIAL_LABEL})"

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from sebench.audit.agreement import agreement
 from sebench.audit.answers import read_answers
-from sebench.audit.page import audit_page, draw
+from sebench.audit.page import blind_page, draw
 from tests.audible_runs import audible_run
 
 pytestmark = pytest.mark.accept
@@ -15,7 +15,7 @@ NO_STORAGE = "Storage.prototype.setItem = () => { throw new Error('blocked'); }"
 
 def written(run, folder, size):
     drawn = draw(run, size)
-    (path := folder / "audit.html").write_text(audit_page(run, drawn), "utf-8")
+    (path := folder / "audit.html").write_text(blind_page(run, drawn), "utf-8")
     return path, drawn
 
 

@@ -13,7 +13,7 @@ from msgspec import structs
 
 from sebench import audio
 from sebench.progress import Progress
-from sebench.report.comparison import compare_runs
+from sebench.report.comparison.differences import compare_runs
 from sebench.report.html import comparison_page, playlist, run_page, traces
 from tests.audible_runs import audible_run, embedded_clip, page_data, pitch_of, tone, write_settled
 from tests.made_up_runs import HOSTILE, made_up_run

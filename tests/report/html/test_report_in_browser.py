@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from sebench.report.comparison import compare_runs
+from sebench.report.comparison.differences import compare_runs
 from sebench.report.html import comparison_page, playlist, run_page
 from tests.audible_runs import audible_run, named_tone, tone, write_settled
 from tests.made_up_runs import made_up_run

@@ -1,6 +1,6 @@
 """The table that `score` and `report` print. Print it with `crop=False`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rich.console import Console, ConsoleOptions, RenderableType
@@ -9,23 +9,22 @@ from rich.text import Text
 
 from sebench.options import Rules
 from sebench.phrases import visible
-from sebench.report.breakdown import Breakdown, Group, breakdown
-from sebench.report.causes import RULES_LABELS, other_rules
-from sebench.report.layout import Columns, Paragraph
-from sebench.report.notes import terminal_notes
-from sebench.report.sheets import (
+from sebench.report.document import Table, TableRow
+from sebench.report.formats.terminal import Columns, Paragraph, notes_list, signature_lines, titled_table
+from sebench.report.samples.causes import RULES_LABELS, other_rules
+from sebench.report.tables.breakdown import Breakdown, Group, breakdown
+from sebench.report.tables.notes import terminal_notes
+from sebench.report.tables.rates import (
     KEY,
-    Line,
-    Sheet,
     component_note,
-    failure_sheet,
-    group_line,
+    failure_table,
+    group_row,
     mean_note,
     scope,
     shown_groups,
     split_note,
 )
-from sebench.report.wording import interval_text, labelled_signatures, percent, rate_text
+from sebench.report.wording import interval_text, percent, rate_text
 from sebench.run.records import Rate, Run
 
 WIDE = 104  # from here on there is room for bars and whole words
@@ -37,28 +36,13 @@ def run_table(run: Run, rules: Rules | None = None) -> RenderableType:
     return Stack(*_rates(table), _ending(run, table, terminal_notes(run, name_judges=False)))
 
 
-def run_report(run: Run, table: Breakdown) -> RenderableType:
-    """The table, the failure split, and the notes in full."""
-    failures = [sheet_table(sheet), ""] if (sheet := failure_sheet(table)).rows else []
+def full_table(table: Breakdown) -> RenderableType:
+    """With the failure split, and the notes in full."""
+    run = table.run
+    failures = [titled_table(failed), ""] if (failed := failure_table(table)).rows else []
     return Stack(
         *_rates(table), *failures, _ending(run, table, [split_note(table), *terminal_notes(run, name_judges=True)])
     )
-
-
-def sheet_table(sheet: Sheet) -> RenderableType:
-    return Stack(Paragraph(Text(visible(sheet.title), "bold")), "", Columns(sheet))
-
-
-def notes_list(facts: Iterable[str], warnings: Iterable[str] = ()) -> RenderableType:
-    notes = [Paragraph(Text(visible(fact)), "· ") for fact in facts if fact]
-    notes += [Paragraph(Text("\n".join(map(visible, one.split("\n")))), "! ", "bold yellow") for one in warnings]
-    return Stack(*notes, *[""] * bool(notes))
-
-
-def signature_lines(signatures: dict[str, str]) -> Text:
-    """A signature is never wrapped, so that it can be copied whole."""
-    lines = (visible(f"{label}: {signature}") for label, signature in labelled_signatures(signatures))
-    return Text("\n".join(lines), "dim", no_wrap=True, overflow="ignore")
 
 
 def _rates(table: Breakdown) -> list[RenderableType]:
@@ -83,18 +67,18 @@ class _RatesTable:
         rows, styles = [], []
         for group in shown_groups(table):
             cells = _cells(group, [_bar(group.rates.joint) if table.asked or not group.values else ("", "")] * bars)
-            rows.append(group_line(group, [text for text, _ in cells]))
+            rows.append(group_row(group, [text for text, _ in cells]))
             styles.append(["" if group.values else "bold", *(style for _, style in cells)])
         if mean := table.mean:
             figures = ["", "", "", percent(mean.joint), "", *[""] * bars, percent(mean.other_joint), ""]
-            rows.append(Line([f"mean of {len(mean.tasks)}", *figures], ruled=True))
+            rows.append(TableRow([f"mean of {len(mean.tasks)}", *figures], ruled=True))
             styles.append(["bold", "", "", "", "bold cyan", *[""] * (3 + bars)])
         headings = ["Task", "n", "Target", "Preservation" if wide else "Preserv.", "Joint", "95% CI", *[""] * bars]
         other = RULES_LABELS[other_rules(table.rules)]
         over = tuple(other.replace(", ", ",\n").split("\n"))
         # The heading is padded so that the rule set's name stands over its two columns and no other.
         beside = "Joint".rjust(max(map(len, over)) - len("  Differ"))
-        yield Columns(Sheet("", [*headings, beside, "Differ"], rows, over_last_columns=over), styles)
+        yield Columns(Table("", [*headings, beside, "Differ"], rows, over_last_columns=over), styles)
 
 
 def _cells(group: Group, bar: list[tuple[str, str]]) -> list[tuple[str, str]]:

@@ -12,8 +12,8 @@ from sebench.benchmarks.selection import Selection
 from sebench.errors import SebenchError
 from sebench.options import Names, Rules
 from sebench.phrases import counted, visible
-from sebench.report.causes import CAUSE_LABELS, CAUSES, RULES_LABELS, cause, rules_differ, verdicts
-from sebench.report.explanation import Check, checks
+from sebench.report.samples.causes import CAUSE_LABELS, CAUSES, RULES_LABELS, cause, rules_differ, verdicts
+from sebench.report.samples.explanation import NamedMeasure, named_measures
 from sebench.run.records import Run, SampleResult, ScoredRow
 
 NEAR = 0.25  # of the threshold; one step of a judge's scale counts as this much
@@ -54,14 +54,14 @@ def shortfall(sample: SampleResult, rules: Rules) -> float:
     Infinite if some part failed with no figure to show by how much, as a wrong word or a wrong emotion does.
     """
     own = verdicts(sample, rules)
-    missed = [c for c in checks(sample) if c.met is False and c.measure.rules in ("both", rules)]
-    missed = [check for check in missed if check.name != "rpg"]  # a share of words, which repeats each word's gain
+    missed = [c for c in named_measures(sample) if c.met is False and c.measure.rules in ("both", rules)]
+    missed = [named for named in missed if named.name != "rpg"]  # a share of words, which repeats each word's gain
     failed = {p.component_type for p in sample.components if (p.official if rules == "official" else p.target) is False}
     if own.target is False and not sample.components:
         failed.add("")
     if own.preservation is False:
         failed.add("words")
-    explained = {"words" if check.name in _WORD_GATES else check.part for check in missed}
+    explained = {"words" if named.name in _WORD_GATES else named.part for named in missed}
     if own.joint is not False or not failed or not failed <= explained:
         return math.inf
     return max(map(_distance, missed))
@@ -126,10 +126,10 @@ def _by_id(rows: list[ScoredRow], text: str) -> ScoredRow:
     raise SebenchError(f"No sample of this run has the id {text!r}.{hint}")
 
 
-def _distance(check: Check) -> float:
-    value, low, high = check.measure.value, check.measure.low, check.measure.high
+def _distance(named: NamedMeasure) -> float:
+    value, low, high = named.measure.value, named.measure.low, named.measure.high
     bound = low if low is not None and value <= low else high or 0.0
     if isinstance(value, int):
         return abs(value - bound) * NEAR
-    scale = abs(bound - 1) if check.name.endswith("_ratio") else abs(bound)  # a ratio's change is measured from 1
+    scale = abs(bound - 1) if named.name.endswith("_ratio") else abs(bound)  # a ratio's change is measured from 1
     return round(float(abs(value - bound) / (scale or ZERO_SCALE)), 9)

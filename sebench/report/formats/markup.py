@@ -1,14 +1,11 @@
-"""Tables as Markdown, LaTeX and CSV, in which users' text stays text."""
+"""Markdown and LaTeX, in which users' text stays text."""
 
-import csv
-import io
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from sebench.phrases import visible
-from sebench.report.sheets import Line, Sheet
+from sebench.report.document import Report, Table, TableRow
 from sebench.report.wording import labelled_signatures
 
 _MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")  # an underscore inside a word is inert
@@ -35,59 +32,33 @@ _LATEX_ESCAPES = {
 _LATEX_PIECES = re.compile(rf"(?P<foreign>[^ -~{re.escape(''.join(_LATEX_ESCAPES))}]+)|(?P<dash>-(?=-))|.")
 _LATEX_PAGE_ROWS = 34
 _LATEX_WAITING_TABLES = 12  # LaTeX stops when too many wait for a place
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-@dataclass(frozen=True)
-class Document:
-    sheets: list[Sheet]
-    notes: list[str]
-    judges: dict[str, str]
-    signatures: dict[str, str]  # by run name
-
-
-def markdown(document: Document) -> str:
-    blocks = [block for sheet in document.sheets for block in _markdown_table(sheet)]
-    blocks.append("\n".join(f"- {_markdown_text(note)}" for note in document.notes))
-    for label, signature in labelled_signatures(document.signatures):
+def markdown(report: Report) -> str:
+    blocks = [block for table in report.tables for block in _markdown_table(table)]
+    blocks.append("\n".join(f"- {_markdown_text(note)}" for note in report.notes))
+    for label, signature in labelled_signatures(report.signatures):
         blocks.append(f"{_markdown_text(label)}: `{visible(signature).replace('`', chr(39))}`")
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def latex(document: Document) -> str:
+def latex(report: Report) -> str:
     """It needs only the booktabs package."""
     roles: dict[str, list[str]] = {}
-    for role, identity in document.judges.items():
+    for role, identity in report.judges.items():
         roles.setdefault(identity.rpartition("@")[0] or identity, []).append(role)
     judges = ", ".join(f"{name} ({', '.join(own)})" for name, own in roles.items()) or "none"
     lines = [r"% Needs \usepackage{booktabs}"]
-    lines += [visible(f"% {label}: {signature}") for label, signature in labelled_signatures(document.signatures)]
-    pages = [page for sheet in document.sheets for page in _pages(sheet)]
+    lines += [visible(f"% {label}: {signature}") for label, signature in labelled_signatures(report.signatures)]
+    pages = [page for table in report.tables for page in _pages(table)]
     for number, page in enumerate(pages, 1):
-        notes = _latex_notes(document) if number == 1 else []
+        notes = _latex_notes(report) if number == 1 else []
         lines += _latex_table(page, f"{page.title}. The judges in sebench: {judges}.", notes)
         lines += [r"\clearpage"] * (number % _LATEX_WAITING_TABLES == 0)
     return "\n".join(lines) + "\n"
 
 
-def csv_text(records: Sequence[Mapping[str, object]]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    columns = list(dict.fromkeys(name for record in records for name in record))
-    writer.writerow(map(_csv_cell, columns))
-    writer.writerows([_csv_cell(record.get(name)) for name in columns] for record in records)
-    return text.getvalue()
-
-
-def _csv_cell(value: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    if not isinstance(value, str):
-        return round(value, 6) if isinstance(value, float) else value
-    text = visible(value)
-    return f"'{text}" if unicodedata.normalize("NFKC", text).lstrip().startswith(_FORMULA_STARTS) else text
-
-
-def _heads(row: Line) -> bool:
+def _heads(row: TableRow) -> bool:
     """Only headings are bold, since in a paper a bold figure claims to be the best."""
     return row.strong and not row.indented
 
@@ -96,17 +67,17 @@ def _markdown_text(text: str) -> str:
     return _MARKDOWN_SPECIALS.sub(r"\\\g<0>", visible(text).strip()).translate(_HTML_ESCAPES)
 
 
-def _markdown_table(sheet: Sheet) -> list[str]:
+def _markdown_table(table: Table) -> list[str]:
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
-    def row(one: Line) -> str:
+    def row(one: TableRow) -> str:
         first, *rest = (f"**{text}**" if _heads(one) and text else text for text in map(_markdown_text, one.cells))
         return line(["&emsp;" * one.indented + first, *rest])
 
-    rule = line("---" if number < sheet.text_columns else "--:" for number in range(len(sheet.columns)))
-    rows = [line(map(_markdown_text, sheet.columns)), rule, *map(row, sheet.rows)]
-    return [f"**{_markdown_text(sheet.title)}**", "\n".join(rows)]
+    rule = line("---" if number < table.text_columns else "--:" for number in range(len(table.columns)))
+    rows = [line(map(_markdown_text, table.columns)), rule, *map(row, table.rows)]
+    return [f"**{_markdown_text(table.title)}**", "\n".join(rows)]
 
 
 def _latex_text(text: str) -> str:
@@ -119,31 +90,31 @@ def _latex_text(text: str) -> str:
     return _LATEX_PIECES.sub(escaped, visible(text).strip())
 
 
-def _pages(sheet: Sheet) -> Iterator[Sheet]:
+def _pages(table: Table) -> Iterator[Table]:
     """LaTeX lets a tall table run off the page, so it is cut, between tasks where that is possible."""
-    rows, title = sheet.rows, sheet.title
+    rows, title = table.rows, table.title
     while len(rows) > _LATEX_PAGE_ROWS:
         cut = next(
             (n for n in range(_LATEX_PAGE_ROWS, _LATEX_PAGE_ROWS // 2, -1) if not rows[n].indented), _LATEX_PAGE_ROWS
         )
-        yield replace(sheet, title=title, rows=rows[:cut])
-        rows, title = rows[cut:], f"{sheet.title} (continued)"
-    yield replace(sheet, title=title, rows=rows)
+        yield replace(table, title=title, rows=rows[:cut])
+        rows, title = rows[cut:], f"{table.title} (continued)"
+    yield replace(table, title=title, rows=rows)
 
 
-def _latex_table(sheet: Sheet, caption: str, notes: list[str]) -> list[str]:
+def _latex_table(table: Table, caption: str, notes: list[str]) -> list[str]:
     def heading(text: str) -> str:
         lines = [_latex_text(line) for line in text.split("\n")]
         return lines[0] if len(lines) == 1 else r"\begin{tabular}[b]{@{}r@{}}" + r"\\".join(lines) + r"\end{tabular}"
 
-    def row(one: Line) -> str:
+    def row(one: TableRow) -> str:
         cells = [_latex_text(cell) for cell in one.cells]
-        cells[sheet.text_columns :] = [cell.replace("{*}", r"\rlap{*}") for cell in cells[sheet.text_columns :]]
-        cells[sheet.text_columns :] = [re.sub(r"(?<!-)-(?=\d)", "$-$", cell) for cell in cells[sheet.text_columns :]]
+        cells[table.text_columns :] = [cell.replace("{*}", r"\rlap{*}") for cell in cells[table.text_columns :]]
+        cells[table.text_columns :] = [re.sub(r"(?<!-)-(?=\d)", "$-$", cell) for cell in cells[table.text_columns :]]
         cells = [rf"\textbf{{{cell}}}" if _heads(one) and cell else cell for cell in cells]
         return "\\midrule\n" * one.ruled + r"\quad " * one.indented + " & ".join(cells) + r" \\"
 
-    columns = "l" * sheet.text_columns + "r" * (len(sheet.columns) - sheet.text_columns)
+    columns = "l" * table.text_columns + "r" * (len(table.columns) - table.text_columns)
     return [
         "",
         r"\begin{table*}[tp]",
@@ -151,9 +122,9 @@ def _latex_table(sheet: Sheet, caption: str, notes: list[str]) -> list[str]:
         rf"\caption{{{_latex_text(caption)}}}",
         rf"\smallskip\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
         r"\toprule",
-        " & ".join(map(heading, sheet.columns)) + r" \\",
+        " & ".join(map(heading, table.columns)) + r" \\",
         r"\midrule",
-        *map(row, sheet.rows),
+        *map(row, table.rows),
         r"\bottomrule",
         r"\end{tabular}",
         *notes,
@@ -161,9 +132,9 @@ def _latex_table(sheet: Sheet, caption: str, notes: list[str]) -> list[str]:
     ]
 
 
-def _latex_notes(document: Document) -> list[str]:
-    lines = [r"\par\smallskip\raggedright\scriptsize", *map(_latex_text, document.notes)]
-    for label, signature in labelled_signatures(document.signatures):
+def _latex_notes(report: Report) -> list[str]:
+    lines = [r"\par\smallskip\raggedright\scriptsize", *map(_latex_text, report.notes)]
+    for label, signature in labelled_signatures(report.signatures):
         parts = map(_latex_text, re.split(r"(?<=[|,])", signature))
         lines.append(rf"\par {_latex_text(label)}: \texttt{{" + r"\allowbreak{}".join(parts) + "}")
     return lines

@@ -10,9 +10,10 @@ from sebench.errors import SebenchError
 from sebench.options import Rules
 from sebench.phrases import counted
 from sebench.questions.question import AudioId
-from sebench.report.causes import checked_rules, verdicts
-from sebench.report.matching import check_setups, shared_keys, unjudged_keys
-from sebench.report.published import Standing, standings
+from sebench.report.comparison.matching import check_setups, shared_keys, unjudged_keys
+from sebench.report.comparison.published import PublishedSlice, published_slices
+from sebench.report.document import Record, data_frame
+from sebench.report.samples.causes import RULES_LABELS, checked_rules, reason, verdicts
 from sebench.report.wording import task_list
 from sebench.run.records import VERDICT_NAMES, Run, SampleResult, VerdictName
 from sebench.stats import Difference, Pair, difference, holm
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Contrast:
+class TaskDifferences:
     """One run against the base, on one task or on the mean over tasks."""
 
     name: str
@@ -40,6 +41,7 @@ class Flip:
     before: SampleResult
     after: SampleResult
     gained: bool
+    reason: str  # why the one of the two failed
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,9 @@ class Comparison:
     names: list[str]  # one for each run, all different
     rules: Rules
     keys: list[str]  # of the samples compared
-    contrasts: list[Contrast]
+    rows: list[TaskDifferences]
     flips: list[Flip]
-    published: list[Standing]
+    published: list[PublishedSlice]
     notes: list[str]
 
     @property
@@ -58,10 +60,7 @@ class Comparison:
         return {name: run.summary.signature for name, run in zip(self.names, self.runs, strict=True)}
 
     def frame(self) -> "pl.DataFrame":
-        """One row for each run, task and verdict."""
-        from sebench.report.frames import comparison_frame
-
-        return comparison_frame(self)
+        return data_frame(difference_records(self))
 
 
 def compare_runs(
@@ -74,17 +73,48 @@ def compare_runs(
     names = _distinct_names(runs)
     check_setups(runs, names)
     keys = shared_keys(runs, names, common)
-    contrasts: list[Contrast] = []
+    rows: list[TaskDifferences] = []
     flips: list[Flip] = []
     for name, run in zip(names[1:], runs[1:], strict=True):
-        own_contrasts, own_flips = _against(runs[0], run, name, set(keys), rules)
-        contrasts, flips = contrasts + own_contrasts, flips + own_flips
-    notes = _notes(runs, names, len(keys), contrasts)
-    figures, published_notes = standings(runs, names) if published else ([], [])
-    return Comparison(list(runs), names, rules, keys, _adjusted(contrasts), flips, figures, notes + published_notes)
+        own_rows, own_flips = _against(runs[0], run, name, set(keys), rules)
+        rows, flips = rows + own_rows, flips + own_flips
+    notes = _notes(runs, names, len(keys), rows)
+    figures, published_notes = published_slices(runs, names) if published else ([], [])
+    return Comparison(list(runs), names, rules, keys, _adjusted(rows), flips, figures, notes + published_notes)
 
 
-def _against(base: Run, run: Run, name: str, keys: set[str], rules: Rules) -> tuple[list[Contrast], list[Flip]]:
+def difference_records(comparison: Comparison) -> list[Record]:
+    """One for each run, task and verdict."""
+    base, signatures = comparison.names[0], comparison.signatures
+    return [
+        {
+            "base": base,
+            "run": row.name,
+            "rules": RULES_LABELS[comparison.rules],
+            "task": row.task or "mean",
+            "verdict": verdict,
+            "pairs": found.pairs,
+            "sources": found.sources,
+            "base_rate": found.base_rate,
+            "rate": found.rate,
+            "difference": found.difference,
+            "low": found.interval[0],
+            "high": found.interval[1],
+            "p": found.p,
+            "p_adjusted": found.p_adjusted,
+            "significant": found.significant,
+            "gained": found.gained,
+            "lost": found.lost,
+            "mean_of": None if row.task else " ".join(row.tasks),
+            "base_signature": signatures[base],
+            "signature": signatures[row.name],
+        }
+        for row in comparison.rows
+        for verdict, found in row.differences.items()
+    ]
+
+
+def _against(base: Run, run: Run, name: str, keys: set[str], rules: Rules) -> tuple[list[TaskDifferences], list[Flip]]:
     others = {sample.key: sample for sample in run.samples}
     unjudged = unjudged_keys(base, rules) | unjudged_keys(run, rules)
     pairs = defaultdict[tuple[Task, VerdictName], list[Pair]](list)
@@ -97,16 +127,16 @@ def _against(base: Run, run: Run, name: str, keys: set[str], rules: Rules) -> tu
         for verdict, pair in paired.items():
             pairs[before.task, verdict].append(pair)
         if (joint := paired.get("joint")) and joint[1] != joint[2]:
-            flips.append(Flip(name, before, others[key], joint[2]))
+            flips.append(Flip(name, before, others[key], joint[2], reason(before if joint[2] else others[key], rules)))
 
-    def contrast(task: Task | None, tasks: tuple[Task, ...]) -> Contrast:
+    def row(task: Task | None, tasks: tuple[Task, ...]) -> TaskDifferences:
         strata = {verdict: [pairs[one, verdict] for one in tasks] for verdict in VERDICT_NAMES}
         found = {verdict: difference(own) for verdict, own in strata.items() if all(own)}
-        return Contrast(name, task, tasks, sum(sizes[one] for one in tasks), found)
+        return TaskDifferences(name, task, tasks, sum(sizes[one] for one in tasks), found)
 
-    contrasts = [contrast(task, (task,)) for task in TASKS if sizes[task]]
+    rows = [row(task, (task,)) for task in TASKS if sizes[task]]
     covered = tuple(task for task in TASKS if pairs[task, "joint"])
-    return contrasts + ([contrast(None, covered)] if len(covered) > 1 else []), flips
+    return rows + ([row(None, covered)] if len(covered) > 1 else []), flips
 
 
 def _pairs(
@@ -124,18 +154,16 @@ def _pairs(
     return found
 
 
-def _adjusted(contrasts: list[Contrast]) -> list[Contrast]:
+def _adjusted(rows: list[TaskDifferences]) -> list[TaskDifferences]:
     """A run's overall joint is the main question, so it weighs as much as all that run's other tests together."""
-    tests = [(contrast, verdict) for contrast in contrasts for verdict in contrast.differences]
-    counts = Counter(contrast.name for contrast, _ in tests)
-    overall = {contrast.name: contrast for contrast, verdict in tests if verdict == "joint"}  # the mean comes last
+    tests = [(row, verdict) for row in rows for verdict in row.differences]
+    counts = Counter(row.name for row, _ in tests)
+    overall = {row.name: row for row, verdict in tests if verdict == "joint"}  # the mean comes last
     weights = [counts[c.name] - 1 if verdict == "joint" and c is overall[c.name] else 1 for c, verdict in tests]
-    adjusted = iter(holm([contrast.differences[verdict].p for contrast, verdict in tests], weights))
+    adjusted = iter(holm([row.differences[verdict].p for row, verdict in tests], weights))
     return [
-        replace(
-            contrast, differences={v: replace(d, p_adjusted=next(adjusted)) for v, d in contrast.differences.items()}
-        )
-        for contrast in contrasts
+        replace(row, differences={v: replace(d, p_adjusted=next(adjusted)) for v, d in row.differences.items()})
+        for row in rows
     ]
 
 
@@ -146,7 +174,7 @@ def _distinct_names(runs: Sequence[Run]) -> list[str]:
     return [f"{run.info.name} ({number})" for number, run in enumerate(runs, 1)]
 
 
-def _notes(runs: Sequence[Run], names: list[str], shared: int, contrasts: list[Contrast]) -> list[str]:
+def _notes(runs: Sequence[Run], names: list[str], shared: int, rows: list[TaskDifferences]) -> list[str]:
     notes = []
     if partial := [
         f"{name} has {len(r.samples):,}" for name, r in zip(names, runs, strict=True) if len(r.samples) > shared
@@ -156,7 +184,7 @@ def _notes(runs: Sequence[Run], names: list[str], shared: int, contrasts: list[C
         if absent := run.summary.statuses.get("missing", 0) + run.summary.statuses.get("unreadable", 0):
             notes.append(f"{name} has {counted(absent, 'missing or unreadable output')}.")
     for name in names[1:]:
-        own = [contrast for contrast in contrasts if contrast.name == name]
+        own = [row for row in rows if row.name == name]
         subject = f"{name}: " if len(names) > 2 else ""
         unpaired = {
             c.task: c.samples - (c.differences["joint"].pairs if "joint" in c.differences else 0) for c in own if c.task

@@ -5,8 +5,9 @@ from typing import Any
 
 from sebench.options import Rules
 from sebench.questions.question import Measure
-from sebench.report.causes import RULES_LABELS, Cause, cause, other_rules, reason, rules_differ, verdicts
-from sebench.report.fields import anchors
+from sebench.report.document import Record
+from sebench.report.samples.causes import RULES_LABELS, Cause, cause, other_rules, reason, rules_differ, verdicts
+from sebench.report.samples.fields import anchors
 from sebench.run.records import DatasetRow, SampleResult
 from sebench.text.align import Piece, diff
 
@@ -14,7 +15,7 @@ RATIONALE = "judge_rationale"
 
 
 @dataclass(frozen=True)
-class Check:
+class NamedMeasure:
     """A measure and its threshold."""
 
     part: str  # the component of a compositional row, else empty
@@ -50,13 +51,13 @@ class Explanation:
     instruction: str
     expected: str
     diff: list[Piece]  # of the expected and heard words; empty if nothing was heard
-    checks: list[Check]
+    named_measures: list[NamedMeasure]
     rationales: list[str]
     disagreement: str  # the other rule set's verdict and reason; empty if the two agree
 
-    def gates(self) -> list[Check]:
+    def gates(self) -> list[NamedMeasure]:
         """The measures that have a threshold under the rules shown."""
-        return [check for check in self.checks if check.needs and check.measure.rules in ("both", self.rules)]
+        return [named for named in self.named_measures if named.needs and named.measure.rules in ("both", self.rules)]
 
 
 def explain(sample: SampleResult, entry: DatasetRow, rules: Rules = "corrected") -> Explanation:
@@ -66,7 +67,7 @@ def explain(sample: SampleResult, entry: DatasetRow, rules: Rules = "corrected")
         if "edit_type" in anchor and "transcript_target" in anchor
     )
     expected = str(next(edited, entry.row["transcript"]))
-    found = checks(sample)
+    found = named_measures(sample)
     return Explanation(
         sample,
         rules,
@@ -75,15 +76,15 @@ def explain(sample: SampleResult, entry: DatasetRow, rules: Rules = "corrected")
         str(entry.row.get("instruction", "")),
         expected,
         [] if sample.heard is None else diff(expected, sample.heard, sample.language),
-        [check for check in found if check.name != RATIONALE],
-        [str(check.measure.value) for check in found if check.name == RATIONALE],
+        [named for named in found if named.name != RATIONALE],
+        [str(named.measure.value) for named in found if named.name == RATIONALE],
         _disagreement(sample, other_rules(rules)),
     )
 
 
-def checks(sample: SampleResult) -> list[Check]:
+def named_measures(sample: SampleResult) -> list[NamedMeasure]:
     holders = [*((part.component_type, part.measures) for part in sample.components), ("", sample.measures)]
-    return [Check(part, name, measure) for part, measures in holders for name, measure in measures.items()]
+    return [NamedMeasure(part, name, measure) for part, measures in holders for name, measure in measures.items()]
 
 
 def _disagreement(sample: SampleResult, other: Rules) -> str:
@@ -104,3 +105,15 @@ def _written(value: Any) -> str:
     if isinstance(value, list | tuple):
         return "; ".join(map(_written, value))
     return "none" if value is None else str(value)
+
+
+def explanation_record(one: Explanation) -> Record:
+    sample, own = one.sample, verdicts(one.sample, one.rules)
+    missed = [f"{named.name} {named.value}, needs {named.needs}" for named in one.gates() if named.met is False]
+    return (
+        {"sample_id": sample.sample_id, "task": sample.task, "language": sample.language}
+        | {"rules": RULES_LABELS[one.rules], "target": own.target, "preservation": own.preservation, "joint": own.joint}
+        | {"cause": one.cause, "reason": one.reason, "instruction": one.instruction, "expected": one.expected}
+        | {"heard": sample.heard, "missed": "; ".join(missed), "rationale": " ".join(one.rationales)}
+        | {"disagreement": one.disagreement}
+    )

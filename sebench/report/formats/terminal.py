@@ -4,21 +4,47 @@ Rich's own tables cut figures short in a narrow window, pad lines with spaces, a
 rows. Print these with `crop=False`.
 """
 
-from collections.abc import Iterator, Sequence
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.console import Group as Stack
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
 from sebench.phrases import visible
-from sebench.report.sheets import Sheet
+from sebench.report.document import Report, Table
+from sebench.report.wording import labelled_signatures
 
+FILE_COLUMNS = 120
 GAP = 2
 LEAST_WRAPPED_WIDTH = 14
 _DIM, _BOLD = Style(dim=True), Style(bold=True)
+
+
+def plain_text(report: Report) -> str:
+    console = Console(width=FILE_COLUMNS, file=(text := io.StringIO()), force_terminal=False, legacy_windows=False)
+    console.print(report.terminal, crop=False)
+    return "".join(f"{line.rstrip()}\n" for line in text.getvalue().splitlines())
+
+
+def titled_table(table: Table) -> RenderableType:
+    return Stack(Paragraph(Text(visible(table.title), "bold")), "", Columns(table))
+
+
+def notes_list(facts: Iterable[str], warnings: Iterable[str] = ()) -> RenderableType:
+    notes = [Paragraph(Text(visible(fact)), "· ") for fact in facts if fact]
+    notes += [Paragraph(Text("\n".join(map(visible, one.split("\n")))), "! ", "bold yellow") for one in warnings]
+    return Stack(*notes, *[""] * bool(notes))
+
+
+def signature_lines(signatures: dict[str, str]) -> Text:
+    """A signature is never wrapped, so that it can be copied whole."""
+    lines = (visible(f"{label}: {signature}") for label, signature in labelled_signatures(signatures))
+    return Text("\n".join(lines), "dim", no_wrap=True, overflow="ignore")
 
 
 @dataclass(frozen=True)
@@ -41,28 +67,28 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Columns:
-    """A sheet's table. Only the first column wraps, and no figure is ever cut."""
+    """A table's table. Only the first column wraps, and no figure is ever cut."""
 
-    sheet: Sheet
+    table: Table
     styles: Sequence[Sequence[str]] = ()  # of each cell
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
-        sheet = self.sheet
-        headings = [list(map(visible, heading.split("\n"))) for heading in sheet.columns]
+        table = self.table
+        headings = [list(map(visible, heading.split("\n"))) for heading in table.columns]
         depth = max(map(len, headings))
         head = list(zip(*([""] * (depth - len(lines)) + lines for lines in headings), strict=True))
-        body = [["  " * row.indented + visible(row.cells[0]), *map(visible, row.cells[1:])] for row in sheet.rows]
+        body = [["  " * row.indented + visible(row.cells[0]), *map(visible, row.cells[1:])] for row in table.rows]
         widths = [max(map(cell_len, column)) for column in zip(*head, *body, strict=True)]
         figures = sum(widths[1:]) + GAP * len(widths[1:])
         if options.is_terminal:
             widths[0] = min(widths[0], max(options.max_width - figures, LEAST_WRAPPED_WIDTH))
         rule = Segment(("-" if options.ascii_only else "─") * (widths[0] + figures), _DIM), Segment.line()
-        for text in sheet.over_last_columns:
+        for text in table.over_last_columns:
             yield from (Segment(text.rjust(widths[0] + figures), _DIM), Segment.line())
         for heading_cells in head:
             yield from self._line(heading_cells, widths, [_BOLD] * len(widths))
         yield from rule
-        for number, (row, cells) in enumerate(zip(sheet.rows, body, strict=True)):
+        for number, (row, cells) in enumerate(zip(table.rows, body, strict=True)):
             yield from rule * row.ruled
             names = self.styles[number] if self.styles else ["bold" * row.strong] * len(cells)
             styles = [Style.parse(name) for name in names]
@@ -75,7 +101,7 @@ class Columns:
         owed = 0  # spaces are written only before text, so that no line ends in them
         for number, cell in enumerate(cells):
             text = cell.rstrip()
-            before = 0 if number < self.sheet.text_columns else widths[number] - cell_len(cell)
+            before = 0 if number < self.table.text_columns else widths[number] - cell_len(cell)
             if text:
                 yield Segment(" " * (owed + before) + text, styles[number])
                 owed = widths[number] - before - cell_len(text) + GAP

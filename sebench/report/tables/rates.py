@@ -1,11 +1,10 @@
-"""A breakdown as tables of text, which the terminal, Markdown and LaTeX each draw in their own way."""
-
-from dataclasses import dataclass
+"""A breakdown as tables of text, and the notes that explain them."""
 
 from sebench.benchmarks.samples import short_name
 from sebench.phrases import counted
-from sebench.report.breakdown import Breakdown, Group
-from sebench.report.causes import RULES_LABELS, other_rules
+from sebench.report.document import Table, TableRow
+from sebench.report.samples.causes import RULES_LABELS, other_rules
+from sebench.report.tables.breakdown import Breakdown, Group
 from sebench.report.wording import interval_text, percent, rate_text, task_list
 
 KEY = (
@@ -15,24 +14,7 @@ KEY = (
 _LANGUAGE_NAMES = {"en": "English", "zh": "Mandarin"}
 
 
-@dataclass(frozen=True)
-class Line:
-    cells: list[str]
-    indented: bool = False
-    strong: bool = False
-    ruled: bool = False  # a rule is drawn above it
-
-
-@dataclass(frozen=True)
-class Sheet:
-    title: str
-    columns: list[str]  # a heading may break at "\n"
-    rows: list[Line]
-    text_columns: int = 1  # the others hold figures
-    over_last_columns: tuple[str, ...] = ()  # lines above the headings, flush right; only the terminal has them
-
-
-def rates_sheet(table: Breakdown) -> Sheet:
+def rates_table(table: Breakdown) -> Table:
     components = any(group.rates.component for group in table.groups)
     other = RULES_LABELS[other_rules(table.rules)].replace(", ", ",\n")
     rows = []
@@ -40,16 +22,16 @@ def rates_sheet(table: Breakdown) -> Sheet:
         rates = group.rates
         figures = [f"{rates.joint.total:,}", *map(rate_text, (rates.target, rates.preservation, rates.joint))]
         figures += [interval_text(rates.joint), *[rate_text(rates.component) if rates.component else ""] * components]
-        rows.append(group_line(group, [*figures, rate_text(group.other_joint), f"{group.differ:,}"]))
+        rows.append(group_row(group, [*figures, rate_text(group.other_joint), f"{group.differ:,}"]))
     if mean := table.mean:
         figures = ["", "", "", percent(mean.joint), "", *[""] * components, percent(mean.other_joint), ""]
-        rows.append(Line([f"mean of {len(mean.tasks)}", *figures], ruled=True))
+        rows.append(TableRow([f"mean of {len(mean.tasks)}", *figures], ruled=True))
     columns = ["Task", "n", "Target", "Preserv.", "Joint", "95% CI", *["Comp."] * components]
     title = f"{table.name}: success (%) on {scope(table)} under {RULES_LABELS[table.rules]}"
-    return Sheet(title, [*columns, f"Joint under\n{other}", "Differ"], rows)
+    return Table(title, [*columns, f"Joint under\n{other}", "Differ"], rows)
 
 
-def failure_sheet(table: Breakdown) -> Sheet:
+def failure_table(table: Breakdown) -> Table:
     """It has no rows if nothing failed."""
     rows, failures = [], 0
     for group in shown_groups(table):
@@ -58,10 +40,10 @@ def failure_sheet(table: Breakdown) -> Sheet:
             counts += [group.causes["missing"] + group.causes["unreadable"], group.causes["unscored"]]
             counts += [group.causes["dropped"]] if table.rules == "official" else []
             failures += sum(counts)
-            rows.append(group_line(group, [f"{count:,}" for count in (group.rates.joint.passed, *counts)]))
+            rows.append(group_row(group, [f"{count:,}" for count in (group.rates.joint.passed, *counts)]))
     columns = ["Task", "Passed", "Edit\nmissed", "Words\ndamaged", "Both", "No usable\noutput", "Unscored"]
     columns += ["Left out"] if table.rules == "official" else []
-    return Sheet(f"Samples by outcome, under {RULES_LABELS[table.rules]}", columns, rows if failures else [])
+    return Table(f"Samples by outcome, under {RULES_LABELS[table.rules]}", columns, rows if failures else [])
 
 
 def shown_groups(table: Breakdown) -> list[Group]:
@@ -103,5 +85,5 @@ def _sole_language(table: Breakdown) -> str:
     return _LANGUAGE_NAMES[languages.pop()] if len(languages) == 1 else ""
 
 
-def group_line(group: Group, figures: list[str]) -> Line:
-    return Line([group.label or short_name(group.task), *figures], indented=bool(group.values))
+def group_row(group: Group, figures: list[str]) -> TableRow:
+    return TableRow([group.label or short_name(group.task), *figures], indented=bool(group.values))

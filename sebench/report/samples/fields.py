@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import Any
 
+from sebench.benchmarks.samples import COMPOSITIONAL
 from sebench.errors import SebenchError
 from sebench.run.records import DatasetRow, Run, SampleResult
 
@@ -51,7 +52,7 @@ def useful_fields(run: Run) -> list[str]:
 
 
 def anchors(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    holders = row["components"] if row.get("task") == "compositional_editing" else (row,)
+    holders = row["components"] if row.get("task") == COMPOSITIONAL else (row,)
     return (holder["anchor"] for holder in holders)
 
 

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from sebench.benchmarks.samples import TASKS, Task
+from sebench.benchmarks.samples import COMPOSITIONAL, TASKS, Task
 from sebench.options import Rules
-from sebench.report.causes import Cause, cause, checked_rules, other_rules, rules_differ
-from sebench.report.fields import field_names, field_value
-from sebench.report.notes import run_notes
+from sebench.report.samples.causes import Cause, cause, checked_rules, other_rules, rules_differ
+from sebench.report.samples.fields import field_names, field_value
 from sebench.run.records import Rate, Rates, Run, ScoredRow
 from sebench.run.summary import counted_verdicts, rate, rates
 
@@ -33,7 +32,7 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Mean:
+class MeanOfTasks:
     """The unweighted mean of the joint rates of the tasks that have one."""
 
     tasks: tuple[Task, ...]
@@ -43,15 +42,20 @@ class Mean:
 
 @dataclass(frozen=True)
 class Breakdown:
-    name: str
-    signature: str
+    run: Run
     rules: Rules
-    judges: dict[str, str]
     by: tuple[str, ...]  # the fields that occur in the groups' values
     asked: bool  # False for the default split
     groups: list[Group]  # each task as a whole, then its parts
-    mean: Mean | None  # None with fewer than two tasks to average
-    notes: list[str]
+    mean: MeanOfTasks | None  # None with fewer than two tasks to average
+
+    @property
+    def name(self) -> str:
+        return self.run.info.name
+
+    @property
+    def signature(self) -> str:
+        return self.run.summary.signature
 
 
 def breakdown(run: Run, by: str | Iterable[str] | None = None, rules: Rules | None = None) -> Breakdown:
@@ -69,10 +73,9 @@ def breakdown(run: Run, by: str | Iterable[str] | None = None, rules: Rules | No
             groups += _parts(task, rows, asked, rules)
         else:
             groups += _parts(task, rows, ("language",), rules)
-            groups += _parts(task, rows, ("difficulty",), rules) if task == "compositional_editing" else []
+            groups += _parts(task, rows, ("difficulty",), rules) if task == COMPOSITIONAL else []
     fields = tuple(dict.fromkeys(name for group in groups for name in group.values))
-    signature, judges = run.summary.signature, run.summary.setup.judges
-    return Breakdown(run.info.name, signature, rules, judges, fields, bool(by), groups, _mean(groups), run_notes(run))
+    return Breakdown(run, rules, fields, bool(by), groups, _mean(groups))
 
 
 def _parts(task: Task, rows: Sequence[ScoredRow], fields: tuple[str, ...], rules: Rules) -> list[Group]:
@@ -97,12 +100,12 @@ def _group(task: Task, values: dict[str, str], rows: Sequence[ScoredRow], rules:
     )
 
 
-def _mean(groups: list[Group]) -> Mean | None:
+def _mean(groups: list[Group]) -> MeanOfTasks | None:
     covered = [(group, joint) for group in groups if not group.values and (joint := group.rates.joint.rate) is not None]
     if len(covered) < 2:
         return None
     others = [other for group, _ in covered if (other := group.other_joint.rate) is not None]
-    return Mean(
+    return MeanOfTasks(
         tuple(group.task for group, _ in covered),
         fmean(joint for _, joint in covered),
         fmean(others) if len(others) == len(covered) else None,

@@ -8,17 +8,17 @@ from msgspec import Struct
 
 from sebench.benchmarks.samples import short_name
 from sebench.options import Rules
-from sebench.report.causes import verdicts
-from sebench.report.explanation import Check, Explanation, explain
-from sebench.report.fields import anchors, field_value
 from sebench.report.html.clips import Recording, recordings
+from sebench.report.samples.causes import verdicts
+from sebench.report.samples.explanation import Explanation, NamedMeasure, explain
+from sebench.report.samples.fields import anchors, field_value
 from sebench.run.records import DatasetRow, Run, SampleResult
 from sebench.text.annotation import blank_markup
 
 Plot = Literal["pitch", "level"]
 
 
-class Gauge(Struct, frozen=True, array_like=True):
+class ListedMeasure(Struct, frozen=True, array_like=True):
     part: str
     name: str
     text: str
@@ -30,13 +30,13 @@ class Gauge(Struct, frozen=True, array_like=True):
     high: float | None = None
 
 
-class Outcome(Struct, omit_defaults=True):
+class ListedResult(Struct, omit_defaults=True):
     cause: str  # or "pass"
     target: bool | None
     preservation: bool | None
     reason: str
     diff: list[tuple[bool, str | None, str]]  # whether they agree; expected, unless written as heard; heard
-    gauges: list[Gauge]
+    gauges: list[ListedMeasure]
     clip: int | None = None
     parts: list[tuple[str, bool | None, str]] = []  # of a compositional row: kind, verdict, reason
     rationales: list[str] = []
@@ -44,13 +44,13 @@ class Outcome(Struct, omit_defaults=True):
     as_heard: str = ""  # where the diff leaves out some of it as annotation
 
 
-class Card(Struct, omit_defaults=True):
+class ListedSample(Struct, omit_defaults=True):
     id: str
     task: str
     fields: dict[str, str]
     instruction: str
     expected: str
-    outcomes: list[Outcome]
+    outcomes: list[ListedResult]
     plots: list[Plot] = []
     transcript: str = ""  # the source's, where the diff does not show it as written
     source: int | None = None
@@ -59,10 +59,10 @@ class Card(Struct, omit_defaults=True):
     embedded: bool = False
 
 
-class Draft(Struct):
+class SampleWithAudio(Struct):
     """A card whose clips have no numbers yet."""
 
-    card: Card
+    card: ListedSample
     recordings: list[dict[str, Recording]]  # for each run, by role
 
     @property
@@ -77,31 +77,35 @@ class Draft(Struct):
         return next(rank for rank, applies in enumerate(ranks) if applies)
 
 
-def drafts(runs: Sequence[Run], rules: Rules, fields: Sequence[str], flips: dict[str, list[str]]) -> list[Draft]:
+def listed_samples(
+    runs: Sequence[Run], rules: Rules, fields: Sequence[str], flips: dict[str, list[str]]
+) -> list[SampleWithAudio]:
     """The most urgent first, and among equals the tasks take turns. The runs hold the same samples in one order."""
-    found, places, seen = list[Draft](), [], Counter[tuple[int, str]]()
+    found, places, seen = list[SampleWithAudio](), [], Counter[tuple[int, str]]()
     for entry, *results in zip(runs[0].dataset, *(run.samples for run in runs), strict=True):
-        card = _card(entry, results, rules, fields)
+        card = _sample(entry, results, rules, fields)
         card.flips = flips.get(results[0].key, [])
-        draft = Draft(card, [recordings(run, result, entry) for run, result in zip(runs, results, strict=True)])
+        draft = SampleWithAudio(
+            card, [recordings(run, result, entry) for run, result in zip(runs, results, strict=True)]
+        )
         seen[draft.urgency, card.task] += 1
         places.append((draft.urgency, seen[draft.urgency, card.task], len(found)))
         found.append(draft)
     return [found[index] for *_, index in sorted(places)]
 
 
-def _card(entry: DatasetRow, results: list[SampleResult], rules: Rules, fields: Sequence[str]) -> Card:
+def _sample(entry: DatasetRow, results: list[SampleResult], rules: Rules, fields: Sequence[str]) -> ListedSample:
     first, explained = results[0], [explain(result, entry, rules) for result in results]
     values = {name: value for name in fields if (value := field_value(first, entry, name))}
     plots = list(dict.fromkeys(plot for anchor in anchors(entry.row) for plot in _plots(anchor)))
     expected, transcript = explained[0].expected, str(entry.row["transcript"])
-    return Card(
+    return ListedSample(
         first.sample_id,
         short_name(first.task),
         values,
         explained[0].instruction,
         expected,
-        [_outcome(one) for one in explained],
+        [_result(one) for one in explained],
         plots,
         transcript if transcript != expected or _annotated(transcript) else "",
     )
@@ -115,15 +119,15 @@ def _plots(anchor: dict[str, Any]) -> tuple[Plot, ...]:
     return ("level",) if "subtask" in anchor else ()
 
 
-def _outcome(found: Explanation) -> Outcome:
+def _result(found: Explanation) -> ListedResult:
     own, official = verdicts(found.sample, found.rules), found.rules == "official"
-    return Outcome(
+    return ListedResult(
         found.cause or "pass",
         own.target,
         own.preservation,
         found.reason,
         [(one.kind == "equal", None if one.expected == one.heard else one.expected, one.heard) for one in found.diff],
-        [_gauge(check) for check in found.checks],
+        [_measure(named) for named in found.named_measures],
         parts=[
             (part.component_type, *((part.official, part.official_reason) if official else (part.target, part.reason)))
             for part in found.sample.components
@@ -138,7 +142,7 @@ def _annotated(text: str) -> bool:
     return blank_markup(text) != text
 
 
-def _gauge(check: Check) -> Gauge:
-    measure = check.measure
-    limits = () if check.met is None else (check.met, check.needs, measure.value, measure.low, measure.high)
-    return Gauge(check.part, check.name, check.value, measure.rules, *limits)
+def _measure(named: NamedMeasure) -> ListedMeasure:
+    measure = named.measure
+    limits = () if named.met is None else (named.met, named.needs, measure.value, measure.low, measure.high)
+    return ListedMeasure(named.part, named.name, named.value, measure.rules, *limits)

@@ -7,7 +7,7 @@ from sebench.benchmarks.samples import short_name
 from sebench.errors import SebenchError
 from sebench.options import Rules
 from sebench.phrases import counted, visible
-from sebench.report.causes import verdicts
+from sebench.report.samples.causes import verdicts
 from sebench.run.records import DatasetRow, Run
 
 

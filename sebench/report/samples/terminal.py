@@ -1,37 +1,32 @@
 """What `show` prints for a sample."""
 
-from collections.abc import Iterable
-
 from rich.cells import cell_len
-from rich.console import Console
 from rich.console import Group as Stack
+from rich.console import RenderableType
 from rich.text import Text
 
 from sebench.benchmarks.samples import short_name
 from sebench.phrases import visible
-from sebench.report.causes import CAUSE_LABELS, other_rules, verdicts
-from sebench.report.explanation import Check, Explanation
-from sebench.report.layout import Paragraph
-from sebench.run.records import VERDICT_NAMES, Run
+from sebench.report.formats.terminal import Paragraph
+from sebench.report.samples.causes import CAUSE_LABELS, other_rules, verdicts
+from sebench.report.samples.explanation import Explanation, NamedMeasure
+from sebench.run.records import VERDICT_NAMES, SampleFiles
 
-DEFAULT_LIMIT = 10
 _LABEL_WIDTH = 16
 _MARKS = {True: ("✓", "green"), False: ("✗", "red"), None: ("?", "yellow")}
 
 Field = tuple[str, Text]
 
 
-def print_samples(console: Console, run: Run, explanations: Iterable[Explanation], in_full: bool) -> None:
-    """A list shows the measures that decide; `in_full` adds the others, and the audio's paths."""
-    for one in explanations:
-        fields = [Paragraph(text, _label(label)) for label, text in _fields(one, in_full)]
-        files = run.info.files.get(one.sample.key) if in_full else None
-        paths = {"Source": files.source, "Reference": files.reference, "Output": files.output} if files else {}
-        whole = [_unbroken((_label(label), "dim"), visible(path)) for label, path in paths.items() if path]
-        console.print(Stack(*_heading(one), *fields, *whole, *[""] * (not in_full)), crop=False)
+def sample_text(one: Explanation, in_full: bool = True, files: SampleFiles | None = None) -> RenderableType:
+    """Without `in_full`, only the measures that decide. Print it with `crop=False`."""
+    fields = [Paragraph(text, _label(label)) for label, text in _fields(one, in_full)]
+    paths = {"Source": files.source, "Reference": files.reference, "Output": files.output} if files else {}
+    whole = [_unbroken((_label(label), "dim"), visible(path)) for label, path in paths.items() if path]
+    return Stack(*_heading(one), *fields, *whole)
 
 
-def diff_text(one: Explanation) -> Text:
+def _diff_text(one: Explanation) -> Text:
     """In the marks of `git diff --word-diff`, so that it reads without colour too."""
     pieces = []
     for piece in one.diff:
@@ -56,21 +51,25 @@ def _heading(one: Explanation) -> list[Text]:
 def _fields(one: Explanation, in_full: bool) -> list[Field]:
     fields = [("Instruction", Text(visible(one.instruction))), *_words(one, in_full)]
     if in_full:
-        fields.append(("OfficialResult", _verdicts(one)))
+        fields.append(("Verdicts", _verdicts(one)))
     fields.append(("Why", Text(visible(one.reason))))
     fields += [("Judge", Text(visible(rationale), "italic")) for rationale in one.rationales]
-    checks = [
-        check for check in one.checks if (check.name, check.measure.value) != ("transcript_predicted", one.sample.heard)
+    named_measures = [
+        named
+        for named in one.named_measures
+        if (named.name, named.measure.value) != ("transcript_predicted", one.sample.heard)
     ]
-    others = [check for check in checks if check.measure.rules == other_rules(one.rules)]
+    others = [named for named in named_measures if named.measure.rules == other_rules(one.rules)]
     gates = one.gates()
-    reported = [check for check in checks if in_full and check not in gates and check not in others]
-    fields += _checks("Measures", gates + reported)
+    reported = [named for named in named_measures if in_full and named not in gates and named not in others]
+    fields += _measure_lines("Measures", gates + reported)
     if one.disagreement:
         fields.append(("Rules differ", Text(visible(one.disagreement))))
     if in_full or one.disagreement:
         heading = "" if one.disagreement else f"{other_rules(one.rules).capitalize()}"
-        fields += _checks(heading, sorted((c for c in others if in_full or c.needs), key=lambda check: not check.needs))
+        fields += _measure_lines(
+            heading, sorted((c for c in others if in_full or c.needs), key=lambda named: not named.needs)
+        )
     return [(label, text) for label, text in fields if text]
 
 
@@ -83,7 +82,7 @@ def _words(one: Explanation, in_full: bool) -> list[Field]:
         return [expected, heard] if in_full else [("Heard", Text.assemble(heard[1], (" (as expected)", "dim")))]
     if not one.sample.heard:
         return [expected, heard]
-    return [*([expected, heard] if in_full else []), ("Words", diff_text(one))]
+    return [*([expected, heard] if in_full else []), ("Words", _diff_text(one))]
 
 
 def _verdicts(one: Explanation) -> Text:
@@ -97,14 +96,14 @@ def _verdicts(one: Explanation) -> Text:
     return Text("\n").join(line for line in lines if line)
 
 
-def _checks(label: str, checks: list[Check]) -> list[Field]:
-    names = [visible(f"{check.part} {check.name}".strip()) for check in checks]
+def _measure_lines(label: str, named_measures: list[NamedMeasure]) -> list[Field]:
+    names = [visible(f"{named.part} {named.name}".strip()) for named in named_measures]
     width = max(map(cell_len, names), default=0)
     fields: list[Field] = []
-    for name, check in zip(names, checks, strict=True):
-        mark = _MARKS[check.met] if check.needs else ("·", "dim")
-        line = Text.assemble(mark, f" {name:<{width}}  ", (visible(check.value), "bold" if check.needs else ""))
-        fields.append(("" if fields else label, line.append(f"  needs {check.needs}" if check.needs else "", "dim")))
+    for name, named in zip(names, named_measures, strict=True):
+        mark = _MARKS[named.met] if named.needs else ("·", "dim")
+        line = Text.assemble(mark, f" {name:<{width}}  ", (visible(named.value), "bold" if named.needs else ""))
+        fields.append(("" if fields else label, line.append(f"  needs {named.needs}" if named.needs else "", "dim")))
     return fields
 
 

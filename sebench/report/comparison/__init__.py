@@ -1,0 +1,1 @@
+"""Runs set against each other, sample by sample, and beside published results."""

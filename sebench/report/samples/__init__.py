@@ -1,0 +1,1 @@
+"""Single samples: finding them, and saying why they got their verdicts."""

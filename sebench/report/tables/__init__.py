@@ -1,0 +1,1 @@
+"""A run's rates, by task and by any other field."""
