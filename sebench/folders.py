@@ -1,19 +1,34 @@
-"""Where sebench keeps things."""
+"""Where sebench keeps things, and how it takes turns to write there."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
 
+from sebench.errors import RunError, SebenchError, write_failure
+from sebench.progress import Progress
+
+
+def utf8_named(folder: Path, remedy: str = "Rename it") -> Path:
+    """The libraries that load models open no other path."""
+    try:
+        str(folder.absolute()).encode()
+    except UnicodeEncodeError:
+        shown = os.fsencode(folder.absolute()).decode(errors="backslashreplace")
+        raise SebenchError(f"The name of the folder {shown} is not UTF-8. {remedy}.") from None
+    return folder
+
 
 def _under_home(name: str, default: Path) -> Path:
     home = os.environ.get("SEBENCH_HOME")
-    return (Path(home).expanduser() if home else default) / name
+    return utf8_named(Path(home).expanduser() if home else default, "Set SEBENCH_HOME to another") / name
 
 
 def _stored(name: str, default: Path) -> Path:
     moved = os.environ.get("SEBENCH_CACHE_DIR")
-    return Path(moved).expanduser() / name if moved else _under_home(name, default)
+    return utf8_named(Path(moved).expanduser()) / name if moved else _under_home(name, default)
 
 
 def models() -> Path:
@@ -45,3 +60,24 @@ def judgments() -> Path:
 
 def every() -> list[Path]:
     return [folder.absolute() for folder in (models(), built(), datasets(), measurements(), crashes(), judgments())]
+
+
+@contextmanager
+def writing_to(folder: Path, progress: Progress) -> Iterator[None]:
+    """Let one process at a time download into a folder."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / ".lock")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            with progress.step(f"Waiting for another download into {folder}"):
+                lock.acquire()
+        yield
+    except OSError as error:
+        ours = any(map(folder.absolute().is_relative_to, every()))
+        raise RunError(f"Cannot write to {folder}: {write_failure(error, 'SEBENCH_HOME' if ours else '')}") from None
+    finally:
+        lock.release()

@@ -10,10 +10,9 @@ import hashlib
 import json
 import threading
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from types import SimpleNamespace
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
@@ -23,7 +22,7 @@ from sebench.progress import Progress
 
 COMMIT = "c0ffee00" * 5
 DATASET = "tests/release"
-PAGE = 50
+TOKEN = "made-up-for-tests"
 LARGE_BYTES = 5_000  # from here a file is listed by its SHA-256, as the hub lists those in LFS
 
 
@@ -35,8 +34,11 @@ class Fault:
     times: float = float("inf")
 
 
+@dataclass
 class Status(Fault):
     """Answer with this status."""
+
+    headers: dict = field(default_factory=dict)
 
 
 class Swap(Fault):
@@ -63,11 +65,12 @@ class Download(NamedTuple):
 class Hub:
     def __init__(self):
         self.repos, self.faults = {}, {}
-        self.requests, self.downloads = [], []
+        self.requests, self.downloads, self.headers = [], [], []
         self.stalled, self.closing, self._lock = threading.Event(), threading.Event(), threading.Lock()
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.hub = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.page, self.links_to, self.files_at = 50, self.url, ""  # a mirror names other hosts in these
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
@@ -88,8 +91,8 @@ class Hub:
             "HF_ENDPOINT": self.url,
             "HF_HOME": str(hub_home),
             "HF_HUB_CACHE": str(hub_home / "hub"),
-            "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1",
-            "HF_HUB_DISABLE_TELEMETRY": "1",
+            "HF_TOKEN": TOKEN,
+            "HF_HUB_DISABLE_IMPLICIT_TOKEN": "0",
             "HF_HUB_OFFLINE": "0",
             "NO_PROXY": "127.0.0.1",
         }
@@ -104,8 +107,7 @@ class Hub:
             "ENDPOINT": self.url,
             "HUGGINGFACE_CO_URL_TEMPLATE": self.url + "/{repo_id}/resolve/{revision}/{filename}",
             "HF_HUB_CACHE": self.env(scratch)["HF_HUB_CACHE"],
-            "HF_HUB_DISABLE_IMPLICIT_TOKEN": True,
-            "HF_HUB_DISABLE_TELEMETRY": True,
+            "HF_HUB_DISABLE_IMPLICIT_TOKEN": False,
             "HF_HUB_OFFLINE": False,
         }.items():
             monkeypatch.setattr(constants, name, value)
@@ -133,11 +135,12 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub, url = self.server.hub, urlsplit(self.path)
         hub.requests.append(path := unquote(url.path))
+        hub.headers.append(self.headers)
         if "/resolve/" in path and not path.startswith("/cdn/"):
-            return self._send(302, b"", Location=f"/cdn{url.path}")
+            return self._send(302, b"", Location=f"{hub.files_at}/cdn{url.path}")
         fault = hub.take_fault(path)
         if isinstance(fault, Status):
-            return self._send(fault.value, b"{}")
+            return self._send(fault.value, b"{}", **fault.headers)
         for (kind, repo, revision), folder in hub.repos.items():
             if path == f"/api/{kind}s/{repo}/tree/{revision}":
                 return self._list(folder, url, fault)
@@ -151,10 +154,11 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(200, fault.value)
         if isinstance(fault, Stall):
             return self.server.hub.closing.wait()
+        page = self.server.hub.page
         paths, start = sorted(folder.rglob("*")), int(parse_qs(url.query).get("cursor", [0])[0])
-        more = f'<{self.server.hub.url}{quote(url.path)}?cursor={start + PAGE}>; rel="next"'
-        entries = [_listed(folder, path) for path in paths[start : start + PAGE]]
-        return self._send(200, json.dumps(entries).encode(), **({"Link": more} if paths[start + PAGE :] else {}))
+        more = f'<{self.server.hub.links_to}{quote(url.path)}?cursor={start + page}>; rel="next"'
+        listed = [_listed(folder, path) for path in paths[start : start + page]]
+        return self._send(200, json.dumps(listed).encode(), **({"Link": more} if paths[start + page :] else {}))
 
     def _file(self, folder, path, fault):
         content = fault.value if isinstance(fault, Swap) else (folder / path).read_bytes()
@@ -186,9 +190,9 @@ def _listed(folder, path):
     content = path.read_bytes()
     large = len(content) >= LARGE_BYTES
     blob = b"a pointer" if large else content
-    entry = {"type": "file", "path": name, "size": len(content)}
-    entry["oid"] = hashlib.sha1(b"blob %d\0" % len(blob) + blob).hexdigest()
-    return entry | ({"lfs": {"oid": sha256(path), "size": len(content), "pointerSize": 130}} if large else {})
+    listed = {"type": "file", "path": name, "size": len(content)}
+    listed["oid"] = hashlib.sha1(b"blob %d\0" % len(blob) + blob).hexdigest()
+    return listed | ({"lfs": {"oid": sha256(path), "size": len(content), "pointerSize": 130}} if large else {})
 
 
 def sha256(path):
@@ -228,11 +232,10 @@ def serve_model(hub, files, card, judge, pinned=True, settings=""):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     """A hub for this process, with an empty SEBENCH_HOME and no waiting between tries. Import it to use it."""
-    from huggingface_hub import file_download
-
     monkeypatch.setenv("SEBENCH_HOME", str(tmp_path / "home"))
-    monkeypatch.setattr(file_download, "time", SimpleNamespace(sleep=lambda _seconds: None))
     with Hub() as started:
+        started.waits = []
+        monkeypatch.setattr("sebench.models.hub.sleep", started.waits.append)
         started.patch(monkeypatch, tmp_path)
         yield started
 

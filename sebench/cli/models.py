@@ -17,33 +17,31 @@ Diagnostics = Annotated[bool, typer.Option("--diagnostics", help="Also the judge
 
 
 @app.command()
+@options.shared("profile", "models", "offline")
 def pull(
     roles: Roles = None,
     to: Annotated[
         Path | None, typer.Option(help="Also copy them to this folder, to carry and pass as --models.")
     ] = None,
-    profile: options.ProfileName = "laptop",
-    models: options.Models = None,
     diagnostics: Diagnostics = False,
-    offline: options.Offline = False,
+    **given: Any,
 ) -> None:
     """Download the models. A download that was cut off resumes."""
-    from sebench.cli.console import TerminalProgress, out
+    from sebench.cli.console import out
     from sebench.errors import RunError
-    from sebench.models.locations import ModelFiles
-    from sebench.models.profiles import choose_roles, load_profile
+    from sebench.models.profiles import choose_roles
 
-    files = ModelFiles(load_profile(profile), models, offline, TerminalProgress())
+    files = _answers(given).files
     failures: dict[str, str] = {}  # by weights, so that two roles on one model give one message
     for role in choose_roles(roles, diagnostics):
-        entry = files.of(role)
-        if not entry.card.repo or entry.digest in failures:
+        chosen = files.of(role)
+        if not chosen.card.repo or chosen.digest in failures:
             continue
         try:
             folder = files.carry(role, to) if to else files.model(role).folder
-            out.print(f"{role}: {entry.name} in {folder}", soft_wrap=True)
+            out.print(f"{role}: {chosen.name} in {folder}", soft_wrap=True)
         except RunError as error:
-            failures[entry.digest] = f"{role}: {error}"
+            failures[chosen.digest] = f"{role}: {error}"
     if failures:
         raise RunError("\n".join(failures.values()))
 

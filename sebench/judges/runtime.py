@@ -1,24 +1,39 @@
 """onnxruntime sessions, set up alike for every judge."""
 
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import onnxruntime
-from onnxruntime import OrtAllocatorType, OrtArenaCfg, OrtMemoryInfo, OrtMemType
 
 from sebench.audio import Samples
 from sebench.errors import JudgeUnavailableError
 
-# One pool of working memory: a pool for each graph would hold every graph's peak at once.
-onnxruntime.create_and_register_allocator(
-    OrtMemoryInfo("Cpu", OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, OrtMemType.DEFAULT), OrtArenaCfg({})
-)
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession, SessionOptions
+
+_starting = Lock()
 
 
-def session_options() -> onnxruntime.SessionOptions:
+@cache
+def _started() -> Any:
+    """onnxruntime, imported only now, so that a run with nothing to measure does without it."""
+    import onnxruntime as ort
+
+    # A host program that imported it before sebench has started its telemetry; this keeps our sessions out of that.
+    ort.disable_telemetry_events()
+    # One pool of working memory: a pool for each graph would hold every graph's peak at once.
+    memory = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    ort.create_and_register_allocator(memory, ort.OrtArenaCfg({}))
+    return ort
+
+
+def session_options() -> "SessionOptions":
     """One thread a call: each worker takes a whole clip, so results do not depend on how many there are."""
-    options = onnxruntime.SessionOptions()
+    with _starting:
+        options = _started().SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     options.add_session_config_entry("session.use_env_allocators", "1")
@@ -26,11 +41,10 @@ def session_options() -> onnxruntime.SessionOptions:
     return options
 
 
-def open_session(
-    model: Path | bytes, options: onnxruntime.SessionOptions | None = None
-) -> onnxruntime.InferenceSession:
-    onnxruntime.disable_telemetry_events()
-    return onnxruntime.InferenceSession(model, options or session_options(), providers=["CPUExecutionProvider"])
+def open_session(model: Path | bytes, options: "SessionOptions | None" = None) -> "InferenceSession":
+    """`options`, if given, start from `session_options`."""
+    options = options or session_options()
+    return _started().InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 def open_checked(path: Path, probe: Samples, size: int, wanted: str) -> Callable[[Samples], Samples]:

@@ -9,6 +9,8 @@ from sebench.files import digest, write_whole
 
 REMEMBER_FROM_BYTES = 4_000_000  # a smaller file is hashed about as fast as a note is read
 
+Listing = dict[str, tuple[str, int]]  # each file's hash and size, as the hub states them
+
 
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
@@ -30,7 +32,7 @@ def remembered_sha256(path: Path, rehash: bool = False) -> str | None:
         stat = path.stat()
         if stat.st_size < REMEMBER_FROM_BYTES:
             return sha256(path)
-        note = folders.models() / "hashes" / digest(str(path.resolve()))[:32]
+        note = folders.models() / "hashes" / digest(ascii(str(path.resolve())))[:32]
         state = f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} "
         with suppress(OSError, UnicodeDecodeError):
             if not rehash and (text := note.read_text("ascii")).startswith(state) and len(text) == len(state) + 64:

@@ -1,43 +1,32 @@
-"""Fetch files from the Hugging Face hub. Only this module opens a connection for models or data.
+"""Fetch files from the Hugging Face hub or a mirror. Only this module opens a connection for models or data.
 
-`hf_hub_download` writes to a fresh temporary name and deletes it on failure, so a second run starts from nothing,
-and it checks no hash. Its transport, `http_get`, is therefore called directly, on a partial file that is kept.
-That gives ranges, five reconnections a second apart, waits on 429, and the user's endpoint, token and time-out.
+`hf_hub_download` checks no hash and deletes what it has when it fails, and `list_repo_tree` takes the token to
+whichever host a page names. So the requests are made here, with the hub's own client and settings.
 """
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from time import sleep
+from typing import TypeVar
 from urllib.parse import quote
 
 import httpx2
 import msgspec
-from huggingface_hub import constants, hf_hub_url
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
-from huggingface_hub.file_download import http_get
-from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_backoff  # type: ignore[attr-defined]
+import tenacity
+from huggingface_hub import constants, get_session, get_token, hf_hub_url
+from huggingface_hub.errors import HFValidationError, OfflineModeIsEnabled
 from msgspec import Struct
-from tenacity import retry, retry_if_exception, stop_after_attempt, wait_fixed
 
 from sebench.errors import RunError
-from sebench.models import hashes
-from sebench.progress import Advance
+from sebench.models.hashes import Listing, matches
+from sebench.progress import Advance, Progress
 
-RANGE_NOT_SATISFIABLE = 416
+TRIES = 5
+LONGEST_WAIT_SECONDS = 300  # the hub counts requests over five minutes
 
-# A cut loses the chunk being read, and at the usual 10 MB a slow or flaky line would never get further.
-constants.DOWNLOAD_CHUNK_SIZE = 2**16
-# Each reconnection is logged as a warning; the one message that matters is ours.
-logging.getLogger("huggingface_hub.file_download").setLevel(logging.ERROR)
-
-
-class Repository(NamedTuple):
-    name: str
-    revision: str
-    kind: str = "model"
+T = TypeVar("T")
 
 
 class _Large(Struct):
@@ -52,91 +41,117 @@ class _Listed(Struct):
     lfs: _Large | None = None
 
 
-def _server_fault(error: BaseException) -> bool:
-    return isinstance(error, HfHubHTTPError) and error.response.is_server_error
+@dataclass
+class Repository:
+    name: str
+    revision: str
+    kind: str  # "model" or "dataset"
+    progress: Progress
+    _told_of_limit: bool = False
 
+    def listing(self) -> Listing:
+        api = f"/api/{self.kind}s/"
+        link = f"{api}{self.name}/tree/{quote(self.revision, safe='')}?recursive=true"
+        asked, files = set(), Listing()
+        while link:
+            # A mirror passes on the upstream host's links. Only their paths are used, so the token stays with it.
+            url = constants.ENDPOINT + api + link.partition(api)[2]
+            if api not in link or url in asked:
+                raise RunError(f"The hub sends the listing of {self.name} to {link.split('?')[0]}. Check HF_ENDPOINT.")
+            asked.add(url)
+            listed, link = self._trying(_page, url)
+            files |= {file.path: ((file.lfs or file).oid, file.size) for file in listed if file.type == "file"}
+        return files
 
-def listing(repo: Repository) -> dict[str, tuple[str, int]]:
-    """Each file's hash and size, as the hub states them."""
-    # `HfApi.list_repo_tree` asks the same with no time-out, and takes 23 s to give up where there is no network.
-    url = f"{constants.ENDPOINT}/api/{repo.kind}s/{repo.name}/tree/{quote(repo.revision, safe='')}?recursive=true"
-    entries, timeout = [], constants.HF_HUB_DOWNLOAD_TIMEOUT
-    with _explained(repo):
-        while url:
-            page = http_backoff("GET", url, headers=_headers(), timeout=timeout, retry_on_exceptions=())
-            hf_raise_for_status(page)
-            entries += msgspec.json.decode(page.content, type=list[_Listed])
-            url = page.links.get("next", {}).get("url", "")
-    return {file.path: ((file.lfs or file).oid, file.size) for file in entries if file.type == "file"}
-
-
-def _headers() -> dict[str, str]:
-    return build_hf_headers(library_name="sebench")
-
-
-def download(repo: Repository, path: str, expected: str, target: Path, advance: Advance) -> None:
-    """`target` appears only whole and with the expected hash. The caller holds a lock on its folder."""
-    unfinished = target.with_name(f"{target.name}.partial")
-    with _explained(repo):
+    def download(self, path: str, expected: str, target: Path, advance: Advance) -> None:
+        """`target` appears only whole and with the expected hash. The caller is `writing_to` its folder."""
+        unfinished = target.with_name(f"{target.name}.partial")
         target.parent.mkdir(parents=True, exist_ok=True)
         # What an earlier run left may be damaged, so a resumed download gets a second try from nothing.
         for _ in range(2 if unfinished.exists() else 1):
-            _append_rest(hf_hub_url(repo.name, path, repo_type=repo.kind, revision=repo.revision), unfinished, advance)
-            if hashes.matches(unfinished, expected):
+            unfinished.touch()
+            advance(unfinished.stat().st_size)
+            while not self._trying(self._append_rest, path, unfinished, advance):
+                pass
+            if matches(unfinished, expected):
                 unfinished.replace(target)
                 return
             unfinished.unlink()
-    raise RunError(f"{path} from {repo.name} does not have the expected hash {expected[:12]}, so it was refused.")
+        raise RunError(f"{path} from {self.name} does not have the expected hash {expected[:12]}, so it was refused.")
 
-
-# Among thousands of files a few meet a 5xx, which `http_get` does not try again.
-@retry(retry=retry_if_exception(_server_fault), stop=stop_after_attempt(3), wait=wait_fixed(1), reraise=True)
-def _append_rest(url: str, unfinished: Path, advance: Advance) -> None:
-    with unfinished.open("ab") as file:
-        advance(held := file.tell())
+    def _append_rest(self, path: str, unfinished: Path, advance: Advance) -> bool:
+        """False if the connection was cut after some gain. That costs no try, so a poor line gets to the end."""
+        url = hf_hub_url(self.name, path, repo_type=self.kind, revision=self.revision)
+        held = unfinished.stat().st_size
+        headers = _headers() | {"Accept-Encoding": "identity"} | ({"Range": f"bytes={held}-"} if held else {})
         try:
-            bar = cast(Any, partial(_Bar, advance))
-            http_get(url, file, resume_size=held, headers=_headers(), tqdm_class=bar)
-        except HfHubHTTPError as error:
-            if error.response.status_code != RANGE_NOT_SATISFIABLE:  # which says that nothing is left to fetch
-                raise
+            # Large files lie on another host. The client drops the token on the way there.
+            with get_session().stream("GET", url, headers=headers, timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT) as reply:
+                if reply.status_code == httpx2.codes.RANGE_NOT_SATISFIABLE:  # nothing is left to fetch
+                    return True
+                resumed = reply.raise_for_status().status_code == httpx2.codes.PARTIAL_CONTENT
+                with unfinished.open("ab" if resumed else "wb") as file:
+                    for chunk in reply.iter_bytes():
+                        advance(file.write(chunk))
+                        file.flush()
+        except httpx2.TransportError:
+            if unfinished.stat().st_size > held:
+                return False
+            raise
+        return True
+
+    def _trying(self, request: Callable[..., T], *arguments: object) -> T:
+        """Try again while the fault may pass, then name its cause."""
+        retry, stop = tenacity.retry_if_exception(_may_pass), tenacity.stop_after_attempt(TRIES)
+        try:
+            return tenacity.Retrying(sleep, stop, self._wait, retry, reraise=True)(request, *arguments)
+        except httpx2.HTTPStatusError as error:
+            cause = {
+                401: "it is private, gated or absent, or HF_TOKEN is wrong",
+                403: "a proxy may block it, or it needs an HF_TOKEN with access",
+                404: f"revision {self.revision[:12]} or one of its files is not there",
+                429: "too many requests. Wait five minutes, or set HF_TOKEN, which raises the limit",
+            }.get(status := error.response.status_code, "the hub may be busy")
+            problem = f"The hub answered {status} for {self.name}: {cause}."
+        except httpx2.HTTPError as error:
+            hub = httpx2.URL(constants.ENDPOINT).host or constants.ENDPOINT
+            problem = f"The connection to {hub} failed while fetching {self.name} ({type(error).__name__})."
+        except (msgspec.DecodeError, httpx2.InvalidURL):  # such as a captive portal's page in place of a listing
+            problem = f"The answer about {self.name} did not come from a hub. Check HF_ENDPOINT and any proxy."
+        except HFValidationError:
+            problem = f"{self.name} is not the name of a repository."
+        except OfflineModeIsEnabled:
+            problem = f"Cannot fetch {self.name} while HF_HUB_OFFLINE is set."
+        raise RunError(problem)
+
+    def _wait(self, state: tenacity.RetryCallState) -> float:
+        error = state.outcome and state.outcome.exception()
+        if not isinstance(error, httpx2.HTTPStatusError) or error.response.is_server_error:
+            return 1
+        if not self._told_of_limit:
+            self._told_of_limit = True
+            self.progress.note("Waiting for the hub's limit on requests to lift. HF_TOKEN raises that limit.")
+        headers = error.response.headers
+        stated = re.search(r"(?:^|\bt=)(\d+)", headers.get("Retry-After") or headers.get("RateLimit", ""))
+        return min(int(stated[1]) + 1 if stated else 1 << (state.attempt_number - 1), LONGEST_WAIT_SECONDS)
 
 
-class _Bar:
-    """What `http_get` takes for a tqdm bar."""
-
-    def __init__(self, advance: Advance, **_options: object) -> None:
-        self.update = advance
-
-    def __enter__(self) -> "_Bar":
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        pass
+def _page(url: str) -> tuple[list[_Listed], str]:
+    """Its files, and the link to go on with."""
+    page = get_session().get(url, headers=_headers(), timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT, follow_redirects=False)
+    if page.has_redirect_location:
+        return [], page.headers["Location"]
+    listed = msgspec.json.decode(page.raise_for_status().content, type=list[_Listed])
+    return listed, page.links.get("next", {}).get("url", "")
 
 
-@contextmanager
-def _explained(repo: Repository) -> Iterator[None]:
-    try:
-        yield
-    except HfHubHTTPError as error:
-        status = error.response.status_code
-        cause = {
-            401: "it is private, gated or absent, or HF_TOKEN is wrong",
-            403: "a proxy may block it, or it needs an HF_TOKEN with access",
-            404: f"revision {repo.revision[:12]} or one of its files is not there",
-        }.get(status, "the hub may be busy")
-        raise RunError(f"The hub answered {status} for {repo.name}: {cause}.") from None
-    except HFValidationError:
-        raise RunError(f"{repo.name} is not the name of a repository.") from None
-    except httpx2.HTTPError as error:
-        hub = httpx2.URL(constants.ENDPOINT).host
-        raise RunError(f"The connection to {hub} failed while fetching {repo.name} ({type(error).__name__}).") from None
-    except OSError as error:
-        raise RunError(
-            f"Cannot fetch {repo.name}: {error.strerror or str(error).splitlines()[0].rstrip('.')}."
-        ) from None
-    except msgspec.DecodeError:  # such as a captive portal's page in place of a listing
-        raise RunError(
-            f"The answer about {repo.name} did not come from a hub. Check HF_ENDPOINT and any proxy."
-        ) from None
+def _headers() -> dict[str, str]:
+    """The library's own headers would also report which tools are installed or running."""
+    token = None if constants.HF_HUB_DISABLE_IMPLICIT_TOKEN else get_token()
+    return {"User-Agent": "sebench"} | ({"Authorization": f"Bearer {token}"} if token else {})
+
+
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, httpx2.HTTPStatusError):
+        return error.response.is_server_error or error.response.status_code == httpx2.codes.TOO_MANY_REQUESTS
+    return isinstance(error, httpx2.TransportError)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sebench import folders
 from sebench.errors import RunError, SebenchError
 from sebench.files import digest
 from sebench.judges.judge import Model
@@ -12,12 +13,27 @@ from sebench.judges.table import ROLES
 from sebench.models import weights
 from sebench.models.cards import Card, bundled_cards
 from sebench.models.hashes import remembered_sha256
-from sebench.models.locks import writing_to
 from sebench.models.profiles import Choice, Profile
-from sebench.models.receipt import RECEIPT, Receipt, read_receipt, save_receipt
+from sebench.models.weights import RECEIPT, Receipt, read_receipt, save_receipt
 from sebench.progress import Progress
 
 CUSTOM = "custom-"
+
+# Timing, activity and the corrected RT60 serve only the corrected rules, so the paper has nothing to match them.
+_PAPER = {
+    "asr-en": "Whisper large-v3 in plain fp32",
+    "asr-zh": "FunASR's Paraformer-large",
+    "pitch": "pYIN",
+    "speaker": "WavLM-large ECAPA",
+    "dnsmos": "DNSMOS P.835",
+    "tagger": "PANNs CNN14",
+    "utmos": "the UTMOS22 checkpoint",
+}
+_SAME_AS_PAPER: dict[str, tuple[str, dict[str, Any]]] = {
+    "asr-en": ("whisper-large-v3", {"weights": "fp32", "window": "full", "reading": "free"}),
+    "pitch": ("pyin", {"tracker": "pyin"}),
+    "dnsmos": ("dnsmos-p835", {}),
+}
 
 
 @dataclass(frozen=True)
@@ -42,42 +58,47 @@ class ModelFiles:
     ) -> None:
         self.profile, self._offline, self._progress, self._rehash = profile, offline, progress, rehash
         self._carried = {} if models_dir is None else _role_folders(Path(models_dir), profile, progress)
-        self._entries: dict[str, RoleFiles] = {}
+        self._chosen: dict[str, RoleFiles] = {}
 
     def of(self, role: str) -> RoleFiles:
         """Downloads nothing."""
-        if role not in self._entries:
+        if role not in self._chosen:
             choice = self.profile.judges[role]
             if role in self._carried:
-                self._entries[role] = _identify(choice, self._carried[role], self._rehash)
+                self._chosen[role] = _identify(choice, self._carried[role], self._rehash)
             else:
-                self._entries[role] = _entry(choice.card, choice.changes)
-        return self._entries[role]
+                self._chosen[role] = _of_card(choice.card, choice.changes)
+        return self._chosen[role]
+
+    def paper_judge_replaced(self, role: str) -> str | None:
+        """The paper's judge for the role, unless ours is that very judge."""
+        files = self.of(role)
+        return None if _SAME_AS_PAPER.get(role) == (files.name, files.settings) else _PAPER.get(role)
 
     def to_download(self, role: str) -> bool:
         return role not in self._carried and not weights.on_disk(self.of(role).card)
 
     def whereabouts(self, role: str) -> str:
-        entry = self.of(role)
-        if entry.carried:
-            return entry.problem or str(entry.carried)
-        if not entry.card.repo:
-            return "installed" if entry.card.package else "needs none"
-        return f"about {entry.card.megabytes:,} MB to fetch" if self.to_download(role) else "downloaded"
+        files = self.of(role)
+        if files.carried:
+            return files.problem or str(files.carried)
+        if not files.card.repo:
+            return "installed" if files.card.package else "needs none"
+        return f"about {files.card.megabytes:,} MB to fetch" if self.to_download(role) else "downloaded"
 
     def model(self, role: str) -> Model:
         """With its files on disk and checked; or `RunError`, with the cause and what mends it."""
-        entry = self.of(role)
-        if entry.problem:
-            raise RunError(entry.problem)
+        files = self.of(role)
+        if files.problem:
+            raise RunError(files.problem)
         try:
-            folder = entry.carried or weights.obtain(entry.card, self._offline, self._progress, self._rehash)
+            folder = files.carried or weights.obtain(files.card, self._offline, self._progress, self._rehash)
         except RunError as error:
-            if not entry.card.repo:
+            if not files.card.repo:
                 raise
             pull = f"sebench models pull {role}{self.profile.option}"
             raise RunError(f"{error} Run `{pull}` where the hub can be reached, or pass --models.") from None
-        return Model(entry.name, folder, entry.digest, entry.settings, self._progress)
+        return Model(files.name, folder, files.digest, files.settings, self._progress)
 
     def carry(self, role: str, destination: Path) -> Path:
         """Copy a role's files into a folder for `--models`, unless another role's there are the same."""
@@ -90,7 +111,7 @@ class ModelFiles:
         if not (read_receipt(folder).sha256 or present).items() <= hashes.items():
             raise RunError(f"{folder} holds another model. Remove it, or choose another folder.")
         twins = [other for other in ROLES if other != role and read_receipt(destination / other).sha256 == hashes]
-        with writing_to(folder, self._progress), self._progress.step(f"Copying {model.name} to {folder}"):
+        with folders.writing_to(folder, self._progress), self._progress.step(f"Copying {model.name} to {folder}"):
             if twins and not present:
                 save_receipt(folder, Receipt(model.name, same_as=twins[0]))
                 return destination / twins[0]
@@ -102,7 +123,7 @@ class ModelFiles:
 
 
 def _role_folders(models_dir: Path, profile: Profile, progress: Progress) -> dict[str, Path]:
-    if not models_dir.is_dir():
+    if not folders.utf8_named(models_dir).is_dir():
         raise SebenchError(f"The models folder {models_dir} does not exist.")
     roles = [role for role in ROLES if profile.judges[role].card.files]
     inside = {path.name.lower().replace("_", "-"): path for path in models_dir.absolute().iterdir() if path.is_dir()}
@@ -119,7 +140,7 @@ def _role_folders(models_dir: Path, profile: Profile, progress: Progress) -> dic
     return found
 
 
-def _entry(card: Card, changes: dict[str, Any], carried: Path | None = None) -> RoleFiles:
+def _of_card(card: Card, changes: dict[str, Any], carried: Path | None = None) -> RoleFiles:
     return RoleFiles(card.name, card, digest(weights.fingerprints(card)), card.settings_with(changes), carried)
 
 
@@ -136,9 +157,9 @@ def _identify(choice: Choice, folder: Path, rehash: bool) -> RoleFiles:
         )
     known_as = [hashes, receipt.fingerprints] if receipt.sha256 == hashes else [hashes]
     if weights.fingerprints(choice.card) in known_as:
-        return _entry(choice.card, choice.changes, folder)
+        return _of_card(choice.card, choice.changes, folder)
     for card in bundled_cards():
         if card.judge == choice.card.judge and weights.fingerprints(card) in known_as:
-            return _entry(card, choice.changes, folder)
+            return _of_card(card, choice.changes, folder)
     settings = choice.card.settings_with(choice.changes)
     return RoleFiles(CUSTOM + choice.card.judge, choice.card, digest(hashes), settings, folder, problem)

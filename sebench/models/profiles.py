@@ -52,7 +52,7 @@ def _load(path: Path, extended_by: tuple[Path, ...]) -> Profile:
     if unknown := sorted(table.keys() - {"extends", "dataset", "llm", *ROLES}):
         raise SebenchError(f"{path}: unknown key `{unknown[0]}`. Use extends, dataset, llm or {', '.join(ROLES)}.")
 
-    def entry(key: str, kind: Any, default: Any) -> Any:
+    def value(key: str, kind: Any, default: Any) -> Any:
         try:
             return msgspec.convert(table.get(key, default), kind)
         except msgspec.ValidationError as error:
@@ -60,19 +60,19 @@ def _load(path: Path, extended_by: tuple[Path, ...]) -> Profile:
 
     base = None
     if path != _BASE:
-        base = _load(find("profiles", entry("extends", str, "laptop"), folder), (*extended_by, path.resolve()))
+        base = _load(find("profiles", value("extends", str, "laptop"), folder), (*extended_by, path.resolve()))
     judges = dict(base.judges) if base else _without_files()
     for role in ROLES:
         if role in table:
-            judges[role] = _choose(path, role, entry(role, dict[str, Any], {}), judges.get(role))
+            judges[role] = _choose(path, role, value(role, dict[str, Any], {}), judges.get(role))
     if base and "dataset" not in table:
         dataset = base.dataset
     else:
-        dataset = load_card(find("datasets", entry("dataset", str, ""), folder), DatasetCard)
+        dataset = load_card(find("datasets", value("dataset", str, ""), folder), DatasetCard)
     if base and "llm" not in table:
         llm, folder = base.llm, base.folder if base.llm else folder
     else:
-        llm = entry("llm", dict[str, Any], {})
+        llm = value("llm", dict[str, Any], {})
     spelling = path.stem if path.parent == _BASE.parent else shlex.quote(path.as_posix())
     option = "" if path == _BASE else f" --profile {spelling}"
     return Profile(path.stem, folder, dataset, judges, llm, option)

@@ -3,14 +3,37 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+import msgspec
+
 from sebench import folders
 from sebench.errors import RunError
-from sebench.files import digest
+from sebench.files import digest, write_whole
 from sebench.models.cards import Card
-from sebench.models.hashes import remembered_sha256
-from sebench.models.locks import writing_to
-from sebench.models.receipt import read_receipt, write_receipt
+from sebench.models.hashes import matches, remembered_sha256
 from sebench.progress import Progress
+
+RECEIPT = "receipt.json"
+
+
+class Receipt(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Kept beside downloaded or carried files, to say what they were when they arrived."""
+
+    card: str = ""
+    sha256: dict[str, str] = {}  # by file name
+    fingerprints: dict[str, str] = {}  # as the card gave them
+    same_as: str = ""  # the role whose folder holds the files; links do not survive every disk and archive
+
+
+def read_receipt(folder: Path) -> Receipt:
+    """An empty one if there is none to read; the files are then known by their hashes alone."""
+    try:
+        return msgspec.json.decode((folder / RECEIPT).read_bytes(), type=Receipt)
+    except (OSError, msgspec.DecodeError, UnicodeDecodeError):
+        return Receipt()
+
+
+def save_receipt(folder: Path, receipt: Receipt) -> None:
+    write_whole(folder / RECEIPT, msgspec.json.format(msgspec.json.encode(receipt)))
 
 
 def fingerprints(card: Card) -> dict[str, str]:
@@ -45,7 +68,7 @@ def obtain(card: Card, offline: bool, progress: Progress, rehash: bool = False) 
         corrupt = [name for name in _faulty(card, folder) if (folder / name).exists()]
         problem = f"{folder / corrupt[0]} is corrupt" if corrupt else f"{card.name} has not been downloaded"
         raise RunError(f"{problem}, and this run is offline.")
-    with writing_to(folder, progress):
+    with folders.writing_to(folder, progress):
         if names := _faulty(card, folder):  # unless another run fetched them meanwhile
             _download(card, names, folder, progress)
     return folder
@@ -68,18 +91,19 @@ def _faulty(card: Card, folder: Path, rehash: bool = False) -> list[str]:
 
 
 def _download(card: Card, names: list[str], folder: Path, progress: Progress) -> None:
-    from sebench.models import hashes, hub
+    from sebench.models.hub import Repository
 
-    repo = hub.Repository(str(card.repo), card.revision)
-    listed = {} if card.pinned else hub.listing(repo)
+    repo = Repository(str(card.repo), card.revision, "model", progress)
+    listed = {} if card.pinned else repo.listing()
     with progress.step(f"Downloading {card.name}", card.megabytes * 10**6 or None, "bytes") as advance:
         for name in names:
             path, target = card.files[name].path or name, folder / name
             if not (expected := card.files[name].sha256 or listed.get(path, ("", 0))[0]):
                 raise RunError(f"{card.repo} has no file {path} at revision {card.revision[:12]}.")
             if target.exists():
-                if hashes.matches(target, expected):  # it arrived, but the run ended before its receipt was written
+                if matches(target, expected):  # it arrived, but the run ended before its receipt was written
                     continue
                 progress.note(f"{target} is corrupt, so it is fetched again.")
-            hub.download(repo, path, expected, target, advance)
-    write_receipt(folder, card.name, fingerprints(card))
+            repo.download(path, expected, target, advance)
+    received = {name: remembered_sha256(folder / name) or "" for name in card.files}
+    save_receipt(folder, Receipt(card.name, received, fingerprints(card)))

@@ -1,25 +1,27 @@
 """The machine and libraries that a run used."""
 
-import os
 import platform
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-
-import psutil
 
 from sebench.files import digest
 
 # A new version of one of these can move a measurement in its last digits.
 _MEASURING_LIBRARIES = (
-    *("kaldi-native-fbank", "numpy", "onnxruntime", "pyworld-prebuilt", "scipy", "sherpa-onnx", "soundfile", "soxr"),
-    "tokenizers",
+    *("kaldi-native-fbank", "numpy", "onnx", "onnxruntime", "pyworld-prebuilt", "scipy", "sherpa-onnx", "soundfile"),
+    *("soxr", "tokenizers", "librosa", "numba", "pesq", "pystoi"),
+    *("cn2an", "pypinyin", "rapidfuzz", "whisper-normalizer"),  # they decide what a recogniser is asked to listen for
 )
 
 
 def usable_cores() -> int:
-    """Physical cores, less those that this process may not use."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Physical cores, less those that this process's affinity or its container's quota rules out."""
+    import loky
+    import psutil
+
+    allowed: int = loky.cpu_count()
     return min(allowed, psutil.cpu_count(logical=False) or allowed)
 
 
@@ -34,12 +36,26 @@ def processor() -> str:
 
 
 @cache
+def _libraries() -> dict[str, str]:
+    found = {}
+    for name in _MEASURING_LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):  # some come only with an extra
+            found[name] = metadata.version(name)
+    return found
+
+
 def versions() -> dict[str, str]:
-    libraries = {name: metadata.version(name) for name in ("sebench", *_MEASURING_LIBRARIES)}
-    return {"python": platform.python_version(), **libraries}
+    return {"python": platform.python_version(), "sebench": metadata.version("sebench"), **_libraries()}
+
+
+def measures_alike(other_processor: str, other_versions: dict[str, str]) -> bool:
+    """Whether that machine's measurements repeat here to the last digit. A library that either lacks played no part."""
+    shared = _libraries().keys() & other_versions.keys()
+    same = all(_libraries()[name] == other_versions[name] for name in shared)
+    return other_processor == processor() and bool(shared) and same
 
 
 @cache
 def fingerprint() -> str:
     """Part of every stored measurement's key, so that a warm run gives what a cold one would."""
-    return digest([processor(), [versions()[name] for name in _MEASURING_LIBRARIES]])[:12]
+    return digest([processor(), _libraries()])[:12]

@@ -9,7 +9,6 @@ from sebench.errors import JudgeUnavailableError, RunError
 from sebench.files import digest
 from sebench.judges.judge import Context, Judge
 from sebench.judges.table import JUDGES, ROLES
-from sebench.models import paper
 from sebench.models.locations import ModelFiles
 from sebench.questions.question import A, Question
 
@@ -59,7 +58,7 @@ class LocalJudges:
 
     def differs_from_paper(self, roles: Iterable[str]) -> dict[str, str]:
         """The paper's judge, for each role in which another stands."""
-        return {role: name for role in _local(roles) if (name := paper.judge_replaced(role, self._files.of(role)))}
+        return {role: name for role in _local(roles) if (name := self._files.paper_judge_replaced(role))}
 
 
 def _local(roles: Iterable[str]) -> list[str]:

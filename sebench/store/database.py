@@ -1,5 +1,6 @@
 """Strings on disk, by string key: never evicted, never unpickled, and checked when read."""
 
+import errno
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from typing import Any
 
 import diskcache
 
-from sebench.errors import RunError
+from sebench.errors import RunError, write_failure
 
 
 class DamagedStoreError(RunError):
@@ -95,13 +96,17 @@ class Database:
         try:
             yield
         except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
-            cause = getattr(error, "sqlite_errorname", "")
-            if isinstance(error, OSError) or cause.startswith(_FAULTS_OF_THE_DISK):
-                advice = "Free some space, or set SEBENCH_CACHE_DIR to another folder; a rerun resumes."
-                raise RunError(f"Cannot write to the store in {self.folder}: {error}. {advice}") from None
+            code = _FAULTS_OF_THE_DISK.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if isinstance(error, OSError) or code:
+                fault = error if isinstance(error, OSError) else OSError(code, "")
+                advice = write_failure(fault, "SEBENCH_CACHE_DIR")
+                raise RunError(f"Cannot write to the store in {self.folder}: {advice}") from None
             raise DamagedStoreError(f"The store {self.folder / diskcache.core.DBNAME} is corrupt.") from None
 
 
-_FAULTS_OF_THE_DISK = tuple(
-    f"SQLITE_{name}" for name in ("FULL", "IOERR", "CANTOPEN", "READONLY", "PERM", "BUSY", "LOCKED", "PROTOCOL")
-)
+_FAULTS_OF_THE_DISK = {
+    sqlite3.SQLITE_FULL: errno.ENOSPC,
+    sqlite3.SQLITE_IOERR: errno.EIO,
+    **dict.fromkeys((sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM), errno.EACCES),
+    **dict.fromkeys((sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL), errno.EBUSY),
+}

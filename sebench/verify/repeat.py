@@ -36,11 +36,7 @@ def draw(items: list[Item], count: int | None, seed: int) -> list[Item]:
 
 def is_same_machine(run: Run) -> bool:
     """Then measurements repeat to the last digit."""
-    libraries = {name: run.info.versions.get(name) for name in environment.versions()}
-    return (
-        run.info.processor == environment.processor()
-        and libraries | {name: environment.versions()[name] for name in ("python", "sebench")} == environment.versions()
-    )
+    return environment.measures_alike(run.info.processor, run.info.versions)
 
 
 def remeasure(

@@ -1,6 +1,7 @@
 """A user who has nothing yet, against a hub on loopback."""
 
 import json
+import math
 import os
 import shutil
 import signal
@@ -15,7 +16,7 @@ import pytest
 from sebench import demo
 from sebench.models.profiles import load_profile
 from tests.command import read_lines, sebench, start
-from tests.hub_server import Cut, Hub, Stall, Status, Swap, serve_model, serve_release
+from tests.hub_server import TOKEN, Cut, Hub, Stall, Status, Swap, serve_model, serve_release
 from tests.small_models import SPEAKER_SETTINGS, write_speaker
 from tests.support import model_files
 
@@ -61,12 +62,17 @@ def fetched(user, name):
 
 
 @pytest.mark.accept
-def test_a_first_score_fetches_what_it_needs_and_scores(user, tmp_path):
+def test_a_first_score_fetches_what_it_needs_from_a_mirror_alone_and_scores(user, tmp_path):
     serve_whisper_tiny(user)
     user.hub.faults |= {"model.safetensors": Cut(50_000_000, times=1), "ced-mini": Status(403)}
-    _, stderr = user.run("score", GOOD, "--lang", "en", "--name", "first")
+    with Hub() as upstream:
+        upstream.repos, user.hub.links_to = user.hub.repos, upstream.url
+        user.hub.page = math.ceil(len(list(demo.DATA.rglob("*"))) / 6)
+        _, stderr = user.run("score", GOOD, "--lang", "en", "--name", "first")
+    assert not upstream.requests and len([path for path in user.hub.requests if "/tree/" in path]) == 6
+    assert {sent["Authorization"] for sent in user.hub.headers} == {f"Bearer {TOKEN}"}
     assert "Downloading whisper-tiny" in stderr and "audio files" in stderr
-    assert fetched(user, "model.safetensors") == [0, 50_000_000 // CHUNK * CHUNK]
+    assert fetched(user, "model.safetensors") == [0, 50_000_000]
     audio = [download.path for download in user.hub.downloads if download.path.endswith(".flac")]
     assert len(audio) == len(set(audio)) and all("/en_" in path for path in audio)
 
@@ -126,6 +132,14 @@ def test_a_refusal_or_a_wrong_hash_gives_one_message(user, fault, message):
     [said] = [line for line in stderr.splitlines() if not line.startswith("Downloading")]
     assert message in said and not stdout
     assert len(user.hub.requests) == len(set(user.hub.requests))
+
+
+@pytest.mark.accept
+def test_a_lasting_limit_on_requests_takes_two_lines_that_name_the_token(user):
+    user.hub.faults[".flac"] = Status(429, headers={"Retry-After": 0})
+    _, stderr = user.run("data", "pull", expect=1)
+    said = [line for line in stderr.splitlines() if not line.startswith(("Downloading", "Checking"))]
+    assert ["HF_TOKEN" in line for line in said] == [True, True]
 
 
 def test_one_model_that_cannot_be_had_does_not_hold_back_the_others(user):

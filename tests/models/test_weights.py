@@ -9,10 +9,9 @@ from huggingface_hub import constants
 from sebench.errors import RunError
 from sebench.models import hashes, weights
 from sebench.models.cards import Card, load_card
-from tests.hub_server import COMMIT, Cut, NoRanges, Notes, Stall, Status, Swap, serve_model
+from tests.hub_server import COMMIT, TOKEN, Cut, Hub, NoRanges, Notes, Stall, Status, Swap, serve_model
 
 WEIGHTS = np.random.default_rng(0).bytes(400_000)
-CHUNK = 2**16
 
 
 @pytest.fixture(params=[True])
@@ -49,20 +48,20 @@ def test_files_are_fetched_once_with_progress(hub, card):
 
 
 def test_a_dropped_connection_resumes_within_the_run(hub, card):
-    hub.faults["model.onnx"] = Cut(3 * CHUNK + 5, times=1)
+    hub.faults["model.onnx"] = Cut(200_000, times=1)
     assert fetch(card) == WEIGHTS
-    assert starts(hub) == [0, 3 * CHUNK]
+    assert starts(hub) == [0, 200_000]
 
 
 def test_a_failed_download_resumes_in_the_next_run(hub, card):
-    hub.faults["model.onnx"] = Cut(3 * CHUNK + 5)
+    hub.faults["model.onnx"] = Cut(200_000)
     with pytest.raises(RunError, match=r"connection to 127\.0\.0\.1 failed"):
         fetch(card)
     assert not weights.on_disk(card)
     hub.faults.clear()
     hub.downloads.clear()
     assert fetch(card) == WEIGHTS
-    assert starts(hub) == [3 * CHUNK]
+    assert starts(hub) == [200_000]
 
 
 @pytest.mark.parametrize(
@@ -103,6 +102,45 @@ def test_a_refusal_is_not_tried_again(hub, card, status):
 def test_a_passing_server_fault_is_tried_again(hub, card):
     hub.faults["model.onnx"] = Status(503, times=1)
     assert fetch(card) == WEIGHTS
+
+
+@pytest.mark.parametrize(
+    ("headers", "waits"),
+    [({}, [1, 2]), ({"Retry-After": 7}, [8, 8]), ({"RateLimit": '"resolvers";r=0;t=9999'}, [300, 300])],
+)
+def test_a_limit_on_requests_is_waited_out_with_one_note(hub, card, headers, waits):
+    hub.faults["model.onnx"] = Status(429, 2, headers)
+    assert fetch(card, progress=(progress := Notes())) == WEIGHTS
+    assert (hub.waits, len(progress.notes)) == (waits, 1)
+
+
+def test_a_file_on_another_host_is_fetched_without_the_token(hub, card):
+    with Hub() as storage:
+        storage.repos, hub.files_at = hub.repos, storage.url
+        assert fetch(card) == WEIGHTS
+    assert {(sent["Authorization"], sent["User-Agent"]) for sent in hub.headers} == {(f"Bearer {TOKEN}", "sebench")}
+    assert {sent["Authorization"] for sent in storage.headers} == {None}
+    assert all("/resolve/" in path for path in hub.requests)
+
+
+@pytest.mark.parametrize("card", [False], indirect=True)
+def test_a_redirected_listing_stays_on_the_mirror(hub, card, tmp_path):
+    hub.serve("tests/renamed", tmp_path / "served")
+    with Hub() as upstream:
+        moved = f"{upstream.url}/api/models/tests/small/tree/{COMMIT}?recursive=true"
+        hub.faults["small/tree"] = Status(308, headers={"Location": moved})
+        with pytest.raises(RunError, match=f"sends the listing of tests/small to {upstream.url}"):
+            fetch(card)
+        hub.faults["small/tree"] = Status(307, headers={"Location": moved.replace("small", "renamed")})
+        assert fetch(card) == WEIGHTS
+    assert not upstream.requests
+
+
+def test_the_hubs_own_offline_switch_is_obeyed(hub, card, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(RunError, match="HF_HUB_OFFLINE"):
+        fetch(card)
+    assert not hub.requests
 
 
 @pytest.mark.parametrize("card", [False], indirect=True)

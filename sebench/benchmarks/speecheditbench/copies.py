@@ -28,7 +28,7 @@ def pull(
     benchmark = release.pull_rows(root, selection, profile, False, progress)
     needed = _audio_files(benchmark, diagnostics)
     saved = release.saved_listing(benchmark.data)
-    listing = saved or release.hub_listing(profile.dataset)
+    listing = saved or release.repository(profile.dataset, progress).listing()
     held = [path for path in needed if path in listing and (root / path).is_file()]
     with progress.step("Checking the audio that is here", len(held)) as advance:
         corrupt = []
@@ -71,7 +71,7 @@ def check(
     listing = release.saved_listing(folder)
     if not (listing or offline or found.problems):
         try:
-            listing = release.hub_listing(card)
+            listing = release.repository(card, progress).listing()
         except RunError as error:
             raise RunError(f"{error} With --offline, the audio is decoded but not checked against the hub.") from None
     needed = _audio_files(benchmark, diagnostics)

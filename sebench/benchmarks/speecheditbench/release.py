@@ -17,7 +17,7 @@ from sebench.errors import RunError, SebenchError
 from sebench.files import digest, write_whole
 from sebench.models import hashes
 from sebench.models.cards import DatasetCard
-from sebench.models.locks import writing_to
+from sebench.models.hashes import Listing
 from sebench.models.profiles import Profile
 from sebench.progress import Progress
 
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 
 PARALLEL_DOWNLOADS = 8
 LISTING = "listing.json"  # the hub's hash and size of each file, kept so that audio can be checked offline
-
-Listing = dict[str, tuple[str, int]]
 
 # No step of the path may climb, or name a drive or a device, on any system.
 _INSIDE_RELEASE = re.compile(r"data(/(?![. ]*(/|\Z))[^/\\:\x00-\x1f]+)+")
@@ -81,7 +79,9 @@ def pull_rows(root: Path, selection: Selection, profile: Profile, offline: bool,
     rows = {task: f"data/{task}/samples.jsonl" for task in selection.tasks if task in card.tasks}
     if selection.samples_file:
         rows = {}
-        (root / "data").mkdir(parents=True, exist_ok=True)
+        if not (root / "data").is_dir():
+            with folders.writing_to(root, progress):
+                (root / "data").mkdir(exist_ok=True)
     elif not rows:
         raise SebenchError(f"{card.name} holds none of the selected tasks.")
 
@@ -91,7 +91,7 @@ def pull_rows(root: Path, selection: Selection, profile: Profile, offline: bool,
 
     if wanted():
         _refuse_offline(offline, f"The rows of {card.name}", profile.option)
-        with writing_to(root, progress):
+        with folders.writing_to(root, progress):
             for path in (files := wanted()):
                 if (root / path).exists():
                     if root != release_folder(card):
@@ -117,18 +117,18 @@ def pull_audio(
     clean = {sample.clean_path for sample in benchmark.samples}
     options = profile.option + (" --diagnostics" if clean.intersection(paths) else "")
     _refuse_offline(offline, f"{len(paths):,} audio files of {card.name}", options)
-    with writing_to(data.parent, progress):
+    with folders.writing_to(data.parent, progress):
         if not (listed := saved_listing(data)):
-            save_listing(data, listed := hub_listing(card))
+            save_listing(data, listed := repository(card, progress).listing())
         # Another run may have fetched some while this one waited.
         if files := {path: listed[path] for path in _absent(benchmark, paths) + replaced if path in listed}:
             _download(card, files, data, f"{len(files):,} audio files", progress)
 
 
-def hub_listing(card: DatasetCard) -> Listing:
-    from sebench.models import hub
+def repository(card: DatasetCard, progress: Progress) -> "Repository":
+    from sebench.models.hub import Repository
 
-    return hub.listing(_repository(card))
+    return Repository(card.repo, card.revision, "dataset", progress)
 
 
 def save_listing(data: Path, listed: Listing) -> None:
@@ -169,15 +169,8 @@ def _refuse_offline(offline: bool, what: str, options: str) -> None:
         )
 
 
-def _repository(card: DatasetCard) -> "Repository":
-    from sebench.models.hub import Repository
-
-    return Repository(card.repo, card.revision, "dataset")
-
-
 def _download(card: DatasetCard, files: Listing, data: Path, what: str, progress: Progress) -> None:
-    from sebench.models import hub
-
+    repo = repository(card, progress)
     with progress.step(f"Downloading {what}", sum(size for _, size in files.values()) or None, "bytes") as advance:
 
         def fetch(path: str) -> None:
@@ -186,7 +179,7 @@ def _download(card: DatasetCard, files: Listing, data: Path, what: str, progress
                 write_whole(target, cached.read_bytes())
                 advance(size)
             else:
-                hub.download(_repository(card), path, expected, target, advance)
+                repo.download(path, expected, target, advance)
 
         pool = ThreadPoolExecutor(PARALLEL_DOWNLOADS)
         try:

@@ -12,7 +12,7 @@ import msgspec
 from filelock import FileLock
 
 from sebench import folders
-from sebench.errors import JudgeUnavailableError
+from sebench.errors import JudgeUnavailableError, write_failure
 from sebench.files import digest, write_whole
 from sebench.judges.asr.whisper.checkpoint import read_shape
 from sebench.judges.judge import Model
@@ -46,7 +46,7 @@ def built_graphs(model: Model, weights: str, progress: Progress) -> Path:
                 _build(model, weights, folder, advance)
     except OSError as error:
         raise JudgeUnavailableError(
-            f"Cannot build {model.name} in {folder.parent}: {error.strerror}. Set SEBENCH_HOME to a folder with room."
+            f"Cannot build {model.name} in {folder.parent}: {write_failure(error, 'SEBENCH_HOME')}"
         ) from None
     return folder
 
