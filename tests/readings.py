@@ -28,7 +28,7 @@ def heard_case(transcript, output, *anchors, source=None):
 
     def ask(question):
         found = readings[question.audio]
-        assert found is not None, "the source was listened to"
+        assert found is not None, "the source was transcribed"
         found = reading(found) if isinstance(found, str) else found
         return Activity(0.5 * len(found.words)) if isinstance(question, FindActivity) else found
 

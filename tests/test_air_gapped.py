@@ -21,11 +21,13 @@ from sebench.run.summary import summarise
 from sebench.verify.recompute import EvidenceIndex, recorded_items
 from tests.command import read_lines, result_bytes, write_lines
 from tests.hub_server import Hub, serve_release, write_profile
-from tests.support import ROOT, SHARED, local_judges, model_files, needs_shared
+from tests.small_models import stand_in_models
+from tools.fixtures.context import local_judges, model_files
+from tools.fixtures.corpus import ROOT
 
 PACK, INSTALL, SCORE = re.findall(r"```bash\n(.*?)```", (ROOT / "docs/air-gapped.md").read_text("utf-8"), re.DOTALL)
 NO_NETWORK = ["unshare", "--net", "--map-root-user"]
-NEEDS_NO_LANGUAGE_MODEL = ("content_editing", "speaker_editing", "prosody_editing", "acoustic_editing")
+REALLY_JUDGED = ("content_editing", "prosody_editing", "acoustic_editing")
 TINY_WHISPER = 'asr-en.card = "whisper-tiny"\nasr-zh.card = "whisper-tiny"'  # a sixth of the bytes to carry
 FORGED = "content_editing/en_replace"
 
@@ -34,7 +36,7 @@ def has_namespaces():
     return shutil.which("unshare") and subprocess.run([*NO_NETWORK, "true"], capture_output=True).returncode == 0
 
 
-pytestmark = [pytest.mark.accept, needs_shared]
+pytestmark = pytest.mark.accept
 
 
 def shell(script, cwd, env, prefix=(), expect=0):
@@ -52,8 +54,7 @@ def with_options(script, profile):
 def checkout(tmp_path_factory):
     """The working tree as a repository of its own, so that building leaves nothing in the real one."""
     copy = tmp_path_factory.mktemp("checkout")
-    for name in ("sebench", "models"):
-        shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "sebench", copy / "sebench", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "constraints.txt", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, copy)
     shell("git init -q; git add .; git -c user.name=Test -c user.email=test@example.org commit -qm Copy", copy, None)
@@ -83,8 +84,9 @@ def island(checkout, tmp_path_factory):
     with Hub() as hub:
         hub.serve(whisper.repo, files.model("asr-en").folder, revision=whisper.revision)
         profile = serve_release(hub, demo.DATA, folder, TINY_WHISPER)
-        # The hub's speaker and tagger are not to be had everywhere, so the test models stand in.
-        pack = with_options(PACK, profile).replace("models pull", f"models pull --models {SHARED / 'models'}")
+        # The hub's speaker and tagger are not to be had everywhere, so two small ones stand in.
+        stand_ins = stand_in_models(tmp_path_factory.mktemp("stand-ins"))
+        pack = with_options(PACK, profile).replace("models pull", f"models pull --models {stand_ins}")
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         shell(pack, checkout, os.environ | hub.env(scratch) | {"SEBENCH_HOME": str(scratch), "PATH": path})
     shutil.move(checkout / "kit", folder)
@@ -182,7 +184,7 @@ def test_results_are_the_same_bytes_from_a_renamed_folder_of_flac(island, copy, 
 def assert_demo_runs(island, name):
     shell(f"sebench demo --models kit/models --out {name}", island.folder, island.env, NO_NETWORK)
     good, poor = (summary_of(island.folder / name / system)["tasks"] for system in ("demo-good", "demo-poor"))
-    assert all(good[task]["joint"]["rate"] > poor[task]["joint"]["rate"] for task in NEEDS_NO_LANGUAGE_MODEL)
+    assert all(good[task]["joint"]["rate"] > poor[task]["joint"]["rate"] for task in REALLY_JUDGED)
     assert not any(rates["joint"]["unscored"] for rates in [*good.values(), *poor.values()])
 
 

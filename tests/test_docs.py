@@ -14,7 +14,7 @@ from sebench.models.cards import BUNDLED
 from tests.hub_server import Hub, serve_release
 from tests.llm_server import LanguageModelServer
 from tests.llm_support import write_official_cache
-from tests.support import ROOT
+from tools.fixtures.corpus import ROOT
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 EXAMPLE_SERVER = "http://localhost:8080/v1"

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from sebench.models.profiles import load_profile
-from tests.support import model_files
+from tools.fixtures.context import model_files
 
 # Uses every library with native code, then stays alive, since telemetry is sent some seconds after the start.
 HOST_PROGRAM = """

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from sebench.stats import difference, holm
-from tests import shared_sources
+from tools.fixtures import shared_sources
 
 PAIRS = st.lists(st.tuples(st.integers(0, 8), st.booleans(), st.booleans()), min_size=1, max_size=40)
 

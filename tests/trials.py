@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from tests.support import SHARED
+from tools.fixtures.corpus import SHARED
 
 MODELS = SHARED / "models"
 

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -7,7 +8,6 @@ from hypothesis import strategies as st
 from sebench.benchmarks.samples import TASKS
 from sebench.benchmarks.speecheditbench.rows import parse_row, read_samples
 from sebench.errors import SebenchError
-from tests.support import SHARED, needs_shared
 
 ROW = {
     "sample_id": "a.b-1",
@@ -25,11 +25,10 @@ def written(tmp_path, *lines, encoding="utf-8", newline="\n"):
     return path
 
 
-@needs_shared
 def test_every_release_row_is_read_and_kept_as_it_was():
     samples = []
     for task in TASKS:
-        path = SHARED / "release-rows" / f"{task}.jsonl"
+        path = Path(__file__).with_name("release-rows") / f"{task}.jsonl"
         read = read_samples(path)
         assert "".join(json.dumps(one.row, ensure_ascii=False) + "\n" for one in read) == path.read_text("utf-8")
         samples += read

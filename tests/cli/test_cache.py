@@ -116,7 +116,7 @@ def test_a_folder_that_never_moved_is_not_taken_for_another_systems(official, tm
     assert len(JudgmentStore().all()) == 2
 
 
-def test_flaw_14_audio_newer_than_its_verdict_is_refused_unless_overridden_on_the_record(official):
+def test_audio_newer_than_its_verdict_is_refused_unless_overridden_on_the_record(official):
     official.add("outputs")
     os.utime(official.paths[0], (MADE + 7200, MADE + 7200))
     assert "Refused 1 (s000.wav): its audio is newer than the verdict" in official.load()
@@ -127,7 +127,7 @@ def test_flaw_14_audio_newer_than_its_verdict_is_refused_unless_overridden_on_th
     assert "1 judgment came in with --trust-newer-audio" in " ".join(session.notes())
 
 
-def test_flaw_15_a_cached_empty_reply_and_a_broken_line_are_refused(official):
+def test_a_cached_empty_reply_and_a_broken_line_are_refused(official):
     official.add("outputs", [*REPLIES[:2], {}])
     with (official.folder / f"{TAGS[0]}.jsonl").open("a") as file:
         file.write('{"ts": "2026-')

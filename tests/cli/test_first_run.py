@@ -18,7 +18,7 @@ from sebench.models.profiles import load_profile
 from tests.command import read_lines, sebench, start
 from tests.hub_server import TOKEN, Cut, Hub, Stall, Status, Swap, serve_model, serve_release
 from tests.small_models import SPEAKER_SETTINGS, write_speaker
-from tests.support import model_files
+from tools.fixtures.context import model_files
 
 GOOD = demo.SYSTEMS["good"]
 JUDGES = 'asr-en.card = "whisper-tiny"\nasr-zh.card = "whisper-tiny"\nspeaker.card = "voice.toml"\n'

@@ -104,7 +104,7 @@ def test_the_prompt_shows_calls_and_cost_and_defaults_to_no(server, tmp_path, ty
 
 
 @pytest.mark.accept
-def test_flaw_14_a_judgment_follows_the_audio_and_not_its_path(server, tmp_path):
+def test_a_judgment_follows_the_audio_and_not_its_path(server, tmp_path):
     paths, score = command(tmp_path, 3)
     sebench(*score, "--live")
     soundfile.write(paths[0], speech(4)[3].samples, speech(1)[0].rate, "FLOAT")

@@ -5,11 +5,13 @@ import pytest
 import sebench
 from sebench import demo
 from sebench.benchmarks.benchmark import load_benchmark
+from sebench.benchmarks.edits import BackgroundEdit, SpeakerEdit
 from sebench.benchmarks.samples import TASKS
 from sebench.benchmarks.selection import Selection
 from sebench.judges.llm.judgment_files import write_judgments
-from tests.support import SHARED, needs_shared
+from tests.small_models import stand_in_models
 from tools.demo.judgments import judgments, made_clips
+from tools.fixtures.corpus import ROOT, SHARED
 
 SAMPLES = load_benchmark(demo.DATA, Selection()).samples
 
@@ -23,6 +25,10 @@ def fields(value, prefix=""):
     return set()
 
 
+def needs_a_real_model(edit):
+    return isinstance(edit, SpeakerEdit | BackgroundEdit)
+
+
 def test_it_covers_every_task_in_both_languages_within_5_mb():
     assert {(one.task, one.language) for one in SAMPLES} == {(task, lang) for task in TASKS for lang in ("en", "zh")}
     assert sum(path.stat().st_size for path in demo.DATA.rglob("*") if path.is_file()) < 5_000_000
@@ -34,10 +40,9 @@ def test_every_file_is_accounted_for():
     assert in_rows | made == {path.relative_to(demo.DATA).as_posix() for path in demo.DATA.rglob("*.flac")}
 
 
-@needs_shared
 @pytest.mark.parametrize("task", TASKS)
 def test_rows_have_the_fields_of_the_release(task):
-    lines = (SHARED / "release-rows" / f"{task}.jsonl").read_text("utf-8").splitlines()
+    lines = (ROOT / "tests/benchmarks/release-rows" / f"{task}.jsonl").read_text("utf-8").splitlines()
     ours, theirs = fields([one.row for one in SAMPLES if one.task == task]), fields([*map(json.loads, lines)])
     assert theirs - ours <= {"components.anchor.insert_after"}  # no compositional row of the demo inserts
     assert ours - theirs <= {"components.anchor.source_speaker"}
@@ -50,11 +55,14 @@ def test_the_judgments_follow_from_how_the_clips_were_made(tmp_path):
     assert "gemini" not in demo.JUDGMENTS.read_text("utf-8").lower()
 
 
-@needs_shared
 @pytest.mark.accept
 def test_verdicts_match_how_the_clips_were_made(tmp_path):
+    """Without the real speaker and tagger models, the rows that ask them are left out."""
+    real = (SHARED / "models").is_dir()
+    models = SHARED / "models" if real else stand_in_models(tmp_path / "models")
+    ids = {one.sample_id for one in SAMPLES if real or not any(map(needs_a_real_model, one.edits))}
+    assert len(ids) >= 30
     for system, outputs in demo.SYSTEMS.items():
-        sebench.score(outputs, data=demo.DATA, replay=demo.JUDGMENTS, models=SHARED / "models", out=tmp_path / system)
-        results = [*map(json.loads, (tmp_path / system / "samples.jsonl").read_text("utf-8").splitlines())]
+        run = sebench.score(outputs, data=demo.DATA, replay=demo.JUDGMENTS, models=models, out=tmp_path / system)
         made = {clip["sample_id"]: clip["right"] for clip in made_clips() if clip["system"] == system}
-        assert {result["sample_id"]: result["joint"] for result in results} == made
+        assert {one.sample_id: one.joint for one in run.samples if one.sample_id in ids} == {id: made[id] for id in ids}

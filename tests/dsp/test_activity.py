@@ -6,7 +6,7 @@ from sebench.judges.asr.activity import ActivityJudge, envelope
 from sebench.judges.asr.whisper.features import WINDOW_SAMPLES
 from sebench.judges.asr.windows import excerpt, windows
 from sebench.questions.speech import FindActivity
-from tests.support import MemoryContext
+from tools.fixtures.context import MemoryContext
 
 NOISE = np.random.default_rng(0).standard_normal(100 * RATE).astype(np.float32)
 

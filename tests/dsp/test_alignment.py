@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from sebench.audio import MAX_SECONDS, RATE
 from sebench.dsp.alignment import FRAME_SECONDS, bands, speech_frames
 from sebench.dsp.alignment import align as align_samples
-from tests import prosody_edits as edits
-from tests.support import corpus_clip, corpus_rows, needs_shared
+from tests import demo_speech
+from tools.fixtures import prosody_edits as edits
 
 CHANGES = {
     "level": lambda samples: samples / 100,
@@ -73,9 +73,8 @@ def test_any_two_clips_give_a_whole_path(first, second, first_level, second_leve
     assert_covers_every_frame(align(speech[:first] * first_level, speech[:second] * second_level))
 
 
-@needs_shared
 def test_the_longest_clips_are_aligned_in_little_memory():
-    source = np.concatenate([corpus_clip(row["path"]).at_16k for row in corpus_rows("en")[:60]])[: MAX_SECONDS * RATE]
+    source = demo_speech.long_speech(MAX_SECONDS)
     output = edits.pad(edits.overlap_add(source, 1.1), 20, 0).astype(np.float32)
     tracemalloc.start()
     alignment = align(source, output)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sebench.dsp import f0
-from tests.prosody_edits import tone
+from tools.fixtures.prosody_edits import tone
 
 
 @pytest.mark.parametrize("hz", [65, 120, 233, 440])

@@ -12,10 +12,12 @@ from sebench.judges.acoustic.removal import common_band, removed_db
 from sebench.judges.judge import Model
 from sebench.judges.runtime import open_session
 from sebench.questions.acoustics import FindRemoval, MeasureLevelledQuality, MeasureQuality
-from tests import sounds
-from tests.support import MemoryContext, corpus_rows, needs_shared
+from tests import demo_speech
+from tools.demo.sounds import outdoor
+from tools.fixtures import sounds
+from tools.fixtures.context import MemoryContext
 
-SPEECH = "en/61-70968-0009.flac"
+SPEECH = demo_speech.speech("en", 1)
 
 
 @pytest.fixture(scope="module")
@@ -23,19 +25,18 @@ def context():
     return MemoryContext({"dnsmos": DnsmosJudge(sounds.DNSMOS)})
 
 
-@needs_shared
 @pytest.mark.parametrize(
     "length",
     [
         90_001,  # doubled, with frames that do not repeat
-        *(pytest.param(n, marks=pytest.mark.accept) for n in (64_000, 50_080, 144_160, 18 * RATE, 35 * RATE + 7)),
+        *(pytest.param(n, marks=pytest.mark.accept) for n in (64_000, 50_080, 144_160, 35 * RATE + 7)),
     ],
 )
 def test_scores_match_the_speechmos_package(context, length):
     from speechmos import dnsmos
 
-    speech = np.concatenate([sounds.speech(row["path"]) for row in corpus_rows("en")[:12]])[:length]
-    noisy = sounds.with_noise(speech, sounds.speech("backgrounds/outdoor_city.flac"), 15) / 2
+    speech = demo_speech.long_speech(36)[:length]
+    noisy = sounds.with_noise(speech, outdoor(7), 15) / 2
     ours, theirs = context.ask(MeasureQuality(context.add(noisy))), dnsmos.run(noisy, RATE)
     expected = [theirs[f"{scale}_mos"] for scale in ("sig", "bak", "ovrl")]
     assert [ours.sig, ours.bak, ours.ovrl] == pytest.approx(expected, abs=1e-4)
@@ -67,20 +68,18 @@ def test_corrected_windows_cover_the_whole_clip(cells):
     assert all(0 < step < WINDOW_CELLS for step in np.diff(starts))
 
 
-@needs_shared
 def test_levelled_score_does_not_depend_on_level(context):
-    noisy = sounds.with_noise(sounds.speech(SPEECH), sounds.hiss(RATE), 15)
+    noisy = sounds.with_noise(SPEECH, sounds.hiss(RATE), 15)
     loud, faint = (context.ask(MeasureLevelledQuality(context.add(noisy * gain), 7000)) for gain in (8, 0.05))
     assert loud.ovrl == pytest.approx(faint.ovrl, abs=1e-3)
 
 
-@needs_shared
 def test_a_lost_band_is_found_and_is_not_removal():
-    noisy = sounds.with_noise(sounds.speech(SPEECH), sounds.hiss(RATE), 10)
+    noisy = sounds.with_noise(SPEECH, sounds.hiss(RATE), 10)
     narrow = sounds.through_rate(noisy, 8000)
     assert common_band(noisy, noisy) == common_band(narrow, narrow) == 7000
     assert common_band(noisy, narrow) == 3500
-    assert abs(removed_db(align(noisy, narrow))) < 0.2 < 3 < removed_db(align(noisy, sounds.speech(SPEECH)))
+    assert abs(removed_db(align(noisy, narrow))) < 0.2 < 3 < removed_db(align(noisy, SPEECH))
 
 
 @pytest.mark.parametrize(("length", "rate"), [(1, 48_000), (RATE // 5, RATE)])

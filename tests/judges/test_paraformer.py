@@ -10,7 +10,7 @@ from sebench.errors import JudgeUnavailableError
 from sebench.judges.asr.paraformer import ParaformerJudge
 from sebench.judges.judge import Model
 from sebench.questions.speech import Transcribe
-from tests.support import MemoryContext
+from tools.fixtures.context import MemoryContext
 
 TOKENS = ["<blank>", "<s>", "</s>", "你", "好", "o@@", "k"]
 HERTZ = {"你": 300, "好": 1000, "o@@": 2500, "k": 5500}
@@ -67,13 +67,13 @@ def beeps(seconds, tokens_by_start):
     return samples
 
 
-def listen(model, samples):
+def transcribe(model, samples):
     context = MemoryContext({"asr-zh": ParaformerJudge(model)})
     return context.ask(Transcribe(context.add(samples), "zh"))
 
 
 def test_characters_run_to_the_next_one_or_to_a_pause(tmp_path):
-    reading = listen(write_model(tmp_path), beeps(3, {0.5: "你", 0.9: "好", 2.6: "好"}))
+    reading = transcribe(write_model(tmp_path), beeps(3, {0.5: "你", 0.9: "好", 2.6: "好"}))
     assert reading.text == "你好好"
     assert [word.text for word in reading.words] == ["你", "好", "好"]
     first, second, third = reading.words
@@ -82,34 +82,34 @@ def test_characters_run_to_the_next_one_or_to_a_pause(tmp_path):
 
 
 def test_the_parts_of_an_english_word_are_one_word(tmp_path):
-    reading = listen(write_model(tmp_path), beeps(2, {0.3: "好", 0.8: "o@@", 1.2: "k"}))
+    reading = transcribe(write_model(tmp_path), beeps(2, {0.3: "好", 0.8: "o@@", 1.2: "k"}))
     assert reading.text.split() == [word.text for word in reading.words] == ["好", "ok"]
     assert (reading.words[1].start, reading.words[1].end) == pytest.approx((0.8, 1.8), abs=0.08)
 
 
 def test_empty_timestamps_keep_the_text_and_give_null_times(tmp_path):
-    reading = listen(write_model(tmp_path, peaks_agree=False), beeps(2, {0.5: "你", 1.0: "好"}))
+    reading = transcribe(write_model(tmp_path, peaks_agree=False), beeps(2, {0.5: "你", 1.0: "好"}))
     assert reading.text == "你好"
     assert [(word.text, word.start, word.end) for word in reading.words] == [("你", None, None), ("好", None, None)]
 
 
 def test_a_long_clip_is_heard_whole_with_times_from_its_start(tmp_path):
     said = {0.5 + 1.7 * index: "你好"[index % 2] for index in range(40)}
-    reading = listen(write_model(tmp_path), beeps(70, said))
+    reading = transcribe(write_model(tmp_path), beeps(70, said))
     assert reading.text == "你好" * 20
     assert [word.start for word in reading.words] == pytest.approx(list(said), abs=0.08)
 
 
 @pytest.mark.parametrize("length", [1, 500, 30 * RATE + 700])
 def test_silence_of_any_length_has_no_words(tmp_path, length):
-    reading = listen(write_model(tmp_path), np.zeros(length, np.float32))
+    reading = transcribe(write_model(tmp_path), np.zeros(length, np.float32))
     assert (reading.text, reading.words) == ("", ())
 
 
 def test_tokens_saved_on_windows_read_the_same(tmp_path):
     model, path = write_model(tmp_path), tmp_path / "tokens.txt"
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n\r\n"))
-    assert listen(model, beeps(1, {0.3: "你"})).text == "你"
+    assert transcribe(model, beeps(1, {0.3: "你"})).text == "你"
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sebench.errors import JudgeUnavailableError
 from sebench.questions.prosody import ComparePitch, CompareStress, CompareTiming, MeasureProminence, TrackPitch
-from tests import prosody_edits as edits
+from tools.fixtures import prosody_edits as edits
 
 
 def test_pyin_without_librosa_says_what_to_install(monkeypatch):

@@ -11,11 +11,14 @@ from sebench.judges.acoustic.reverb import ReverbJudge, official_rt60
 from sebench.judges.acoustic.room import FRAME_SECONDS, fit_room, tails
 from sebench.questions.acoustics import Deconvolve, FitRoom
 from sebench.rules.room import added_rt60
-from tests import sounds
-from tests.support import MemoryContext, corpus_rows, needs_shared
+from tests import demo_speech
+from tests.support import needs_shared
 from tools.benchmarks.reverb import conditions, tally
+from tools.fixtures import sounds
+from tools.fixtures.context import MemoryContext
+from tools.fixtures.corpus import corpus_rows
 
-SPEECH = "en/61-70968-0009.flac"
+SPEECH = demo_speech.speech("en", 1)
 
 
 @pytest.mark.parametrize("rt60", [0.3, 1.1])
@@ -25,9 +28,8 @@ def test_official_estimate_is_about_right_on_white_noise(rt60):
     assert official_rt60(source, output) == pytest.approx(rt60, rel=0.2)
 
 
-@needs_shared
 def test_official_estimate_on_a_copy_half_volume_and_silence():
-    source = sounds.speech(SPEECH)
+    source = SPEECH
     assert official_rt60(source, source[:-100]) == 0.03
     assert official_rt60(source, source / 2) == 4.0
     assert official_rt60(source, source * 0) is None
@@ -45,10 +47,9 @@ def test_a_tail_keeps_the_power_and_falls_60_db_in_its_rt60():
     assert tail[100, 0] / tail[0, 0] == pytest.approx(1e-6, rel=1e-3)
 
 
-@needs_shared
 @pytest.mark.parametrize("rt60", [0.1, 0.3, 1.1])
 def test_fit_holds_through_level_rate_codec_and_delay(rt60):
-    source = sounds.speech(SPEECH)
+    source = SPEECH
     wet = sounds.in_room(source, sounds.impulse_response(rt60), ring_out=True)
     copies = [wet, sounds.quieter(wet), sounds.through_rate(wet, 8000), sounds.through_mp3(wet), np.pad(wet, 12_345)]
     assert [added_rt60(fit_room(source, copy)) for copy in copies] == pytest.approx([rt60] * 5, rel=0.25)
@@ -63,17 +64,14 @@ def test_fit_meets_its_bars_in_the_measured_rooms():
         assert not any(count["dry"] for count in counts), name
 
 
-@needs_shared
 def test_steady_noise_is_not_a_room():
-    source = sounds.speech(SPEECH)
+    source = SPEECH
     assert added_rt60(fit_room(source, sounds.with_noise(source, sounds.hiss(len(source)), 10))) is None
 
 
-@needs_shared
 @pytest.mark.accept
 def test_fit_holds_on_the_longest_clip():
-    source = np.concatenate([sounds.speech(row["path"]) for row in corpus_rows("en")[:80]])[: 300 * RATE]
-    assert len(source) == 300 * RATE
+    source = demo_speech.long_speech(300)
     assert fit_room(source, sounds.in_room(source, sounds.impulse_response(0.3))).rt60 == pytest.approx(0.3, rel=0.15)
 
 

@@ -8,8 +8,11 @@ from sebench.judges.judge import Model
 from sebench.judges.speaker import SpeakerJudge
 from sebench.models.profiles import load_profile
 from sebench.questions.voice import CompareVoices, EmbedVoice
+from tests import demo_speech
 from tests.small_models import write_speaker
-from tests.support import SHARED, MemoryContext, corpus_clip, corpus_rows, model_files, needs_shared
+from tests.support import needs_shared
+from tools.fixtures.context import MemoryContext, model_files
+from tools.fixtures.corpus import SHARED, corpus_clip, corpus_rows
 
 RATE = 16_000
 
@@ -26,12 +29,13 @@ def context(judge):
     return MemoryContext({"speaker": judge})
 
 
+def small_judge(folder):
+    settings = {"window": "povey", "scale": 1, "dimensions": 256, "threshold": 0.5}
+    return SpeakerJudge(Model("", write_speaker(folder), "", settings))
+
+
 def likeness(context, one, other):
     return context.ask(CompareVoices(context.add(one), context.add(other))).cosine
-
-
-def speech(index=0):
-    return corpus_clip(corpus_rows("en")[index]["path"]).at_16k
 
 
 def kaldi_fbank(samples, window):
@@ -62,41 +66,23 @@ def test_each_card_gets_its_own_front_end(tmp_path, card, window):
 
 
 @needs_shared
-def test_real_conversions_are_nearer_their_reference_than_their_sources_are(context):
-    rows = [row for row in corpus_rows("edits") if row["reference_path"]]
-    assert len(rows) == 3
-    for row in rows:
-        output, source, reference = (corpus_clip(row[key]) for key in ("path", "source_path", "reference_path"))
-        assert likeness(context, source, reference) < 0.5 <= likeness(context, output, reference)
+def test_a_real_model_knows_a_voice_at_any_level_and_takes_no_other_sound_for_it(context):
+    speech, hiss = demo_speech.speech(), np.random.default_rng(0).normal(0, 1e-4, 10 * RATE)
+    assert likeness(context, speech, speech * 1e-4) == likeness(context, speech, speech * 8) == 1
+    assert likeness(context, speech, np.pad(speech, (0, 290 * RATE))) > 0.97
+    assert likeness(context, speech, np.r_[speech, hiss]) > 0.97
+    beep, click, step = np.sin(np.arange(4000)), np.eye(1, 3 * RATE)[0], np.repeat([0.0, 1.0], RATE)
+    assert all(-1 <= likeness(context, sound, speech) < 0.3 for sound in (beep, click, step))
 
 
-@needs_shared
-def test_level_and_padding_leave_the_voice_as_it_is(context):
-    hiss = np.random.default_rng(0).normal(0, 1e-4, 10 * RATE)
-    assert likeness(context, speech(), speech() * 1e-4) == likeness(context, speech(), speech() * 8) == 1
-    assert likeness(context, speech(), np.pad(speech(), (0, 290 * RATE))) > 0.97
-    assert likeness(context, speech(), np.r_[speech(), hiss]) > 0.97
-
-
-@needs_shared
 @pytest.mark.parametrize("samples", [np.ones(1), np.ones(399), np.zeros(RATE), np.full(RATE, 0.3)])
-def test_a_clip_with_no_sound_has_no_likeness(context, samples):
-    assert likeness(context, samples, speech()) is None
-
-
-@needs_shared
-@pytest.mark.parametrize(
-    "samples",
-    [np.sin(np.arange(4000)), np.eye(1, 3 * RATE)[0], np.repeat([0.0, 1.0], RATE)],
-    ids=["beep", "click", "step"],
-)
-def test_a_sound_that_is_no_voice_does_not_pass(context, samples):
-    assert -1 <= likeness(context, samples, speech()) < 0.3
+def test_a_clip_with_no_sound_has_no_likeness(tmp_path, samples):
+    context = MemoryContext({"speaker": small_judge(tmp_path)})
+    assert likeness(context, samples, demo_speech.speech()) is None
 
 
 def test_a_long_clip_reaches_the_model_in_bounded_pieces(tmp_path):
-    settings = {"window": "povey", "scale": 1, "dimensions": 256, "threshold": 0.5}
-    judge, frames = SpeakerJudge(Model("", write_speaker(tmp_path), "", settings)), []
+    judge, frames = small_judge(tmp_path), []
     run, judge._run = judge._run, lambda features: frames.append(features.shape[1]) or run(features)
     context = MemoryContext({"speaker": judge})
     vector = context.ask(EmbedVoice(context.add(np.random.default_rng(0).normal(0, 0.1, 300 * RATE)))).vector
@@ -104,12 +90,8 @@ def test_a_long_clip_reaches_the_model_in_bounded_pieces(tmp_path):
     assert max(frames) <= 4_000 and sum(frames) > 29_900
 
 
-@needs_shared
-@pytest.mark.accept
-@pytest.mark.parametrize(
-    ("language", "pairs", "percentages"), [("en", (420, 13_608), (3.3, 0.1)), ("zh", (48, 1_548), (0, 0.3))]
-)
-def test_error_rates_are_those_published_with_the_test_model(context, language, pairs, percentages):
+def error_rates(context, language):
+    """The pairs of one speaker and of two, and the percentage of each that is judged wrongly."""
     clips, taken = [], Counter()
     for row in corpus_rows(language):
         taken[row["speaker"]] += 1
@@ -119,5 +101,16 @@ def test_error_rates_are_those_published_with_the_test_model(context, language, 
     for (speaker, clip), (other_speaker, other) in combinations(clips, 2):
         answer, same = context.ask(CompareVoices(clip, other)), speaker == other_speaker
         wrong[same].append((answer.cosine >= answer.threshold) != same)
-    assert tuple(map(len, wrong.values())) == pairs
-    assert tuple(round(100 * np.mean(errors), 1) for errors in wrong.values()) == percentages
+    return [(len(errors), round(100 * np.mean(errors), 1)) for errors in wrong.values()]
+
+
+@needs_shared
+@pytest.mark.accept
+def test_real_speakers_get_the_models_published_error_rates_and_real_conversions_pass(context):
+    assert error_rates(context, "en") == [(420, 3.3), (13_608, 0.1)]
+    assert error_rates(context, "zh") == [(48, 0), (1_548, 0.3)]
+    rows = [row for row in corpus_rows("edits") if row["reference_path"]]
+    assert len(rows) == 3
+    for row in rows:
+        output, source, reference = (corpus_clip(row[key]) for key in ("path", "source_path", "reference_path"))
+        assert likeness(context, source, reference) < 0.5 <= likeness(context, output, reference)

@@ -5,7 +5,7 @@ import pytest
 from sebench.errors import RunError, SebenchError
 from sebench.models.profiles import load_profile
 from tests.hub_server import Notes, serve_model
-from tests.support import local_judges, model_files
+from tools.fixtures.context import local_judges, model_files
 
 WHISPER_FILES = ("model.safetensors", "config.json", "generation_config.json", "tokenizer.json")
 

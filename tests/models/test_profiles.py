@@ -6,7 +6,7 @@ from sebench.errors import SebenchError
 from sebench.judges.table import ROLES
 from sebench.models.cards import BUNDLED, bundled_cards
 from sebench.models.profiles import choose_roles, load_profile
-from tests.support import local_judges, model_files
+from tools.fixtures.context import local_judges, model_files
 
 CARD = 'judge = "utmos"\nrepo = "a/b"\nrevision = "main"\n[files]\n"model.onnx".sha256 = "' + "a" * 64 + '"\n'
 

@@ -4,7 +4,8 @@ from sebench.report.comparison.published import PUBLISHED_LABEL
 from sebench.report.comparison.tables import published_table
 from sebench.run.records import OFFICIAL_LABEL
 from tests.made_up_runs import made_up_run
-from tests.support import ROOT, SHARED, needs_shared
+from tests.support import needs_shared
+from tools.fixtures.corpus import ROOT, SHARED
 
 CONTENT = {"tasks": ["content_editing"], "dataset": load_profile("laptop").dataset.name}
 

@@ -9,8 +9,12 @@ from sebench.judges.acoustic.dnsmos import DnsmosJudge
 from sebench.judges.acoustic.reverb import ReverbJudge
 from sebench.judges.acoustic.tagger import TaggerJudge
 from sebench.questions.acoustics import Deconvolution, FindRemoval, Quality, Removal, Room, Scene
-from tests import sounds
-from tests.support import MemoryContext, by_kind, corpus_clip, corpus_rows, needs_shared
+from tests import demo_speech
+from tests.small_models import write_tagger
+from tests.support import needs_shared
+from tools.fixtures import sounds
+from tools.fixtures.context import MemoryContext, by_kind
+from tools.fixtures.corpus import corpus_clip, corpus_rows
 
 ENHANCE = {"subtask": "enhancement"}
 BATHROOM, SMALL_ROOM, HALL = (
@@ -23,14 +27,14 @@ OUTDOOR, CROWD, MUSIC = (
 
 
 @pytest.fixture(scope="module")
-def context():
-    judges = {"dnsmos": DnsmosJudge(sounds.DNSMOS), "tagger": TaggerJudge(sounds.TAGGER), "reverb": ReverbJudge(None)}
-    return MemoryContext(judges)
+def context(tmp_path_factory):
+    tagger = TaggerJudge(write_tagger(tmp_path_factory.mktemp("tagger")))
+    return MemoryContext({"dnsmos": DnsmosJudge(sounds.DNSMOS), "tagger": tagger, "reverb": ReverbJudge(None)})
 
 
 @pytest.fixture(scope="module", params=["en", "zh"])
 def speech(request):
-    return sounds.speech(next(row for row in corpus_rows(request.param) if 4.6 < row["duration_s"] < 5.4)["path"])
+    return np.concatenate([demo_speech.speech(request.param, index) for index in (0, 3)])
 
 
 def case_of(context, anchor, source, output):
@@ -53,18 +57,16 @@ def answered(anchor, answer):
     return replace(case, ask=lambda question: answer(question, getattr(question, "audio", "") == case.output)), anchor
 
 
-@needs_shared
 @pytest.mark.parametrize(("anchor", "rt60"), [(BATHROOM, 0.12), (SMALL_ROOM, 0.3), (HALL, 1.1)])
-def test_flaw_1_correct_reverb_fails_the_official_estimate(context, speech, anchor, rt60):
+def test_a_right_room_is_credited_though_the_official_estimate_misses_it(context, speech, anchor, rt60):
     wet = sounds.in_room(speech, sounds.impulse_response(rt60))
     assert verdicts(context, anchor, speech, wet) == (False, True)
     assert not any(passes(context, other, speech, wet) for other in (BATHROOM, SMALL_ROOM, HALL) if other != anchor)
 
 
-@needs_shared
-def test_flaw_2_dry_faster_speech_passes_as_a_hall(context):
-    clips = [sounds.speech(row["path"]) for row in corpus_rows("en")[:72:6]]
-    faster = [np.interp(np.arange(0, len(clip), 1.1), np.arange(len(clip)), clip) for clip in clips]
+def test_dry_faster_speech_is_a_hall_only_officially(context):
+    clips = [demo_speech.speech(language, index) for language in ("en", "zh") for index in range(4)]
+    faster = [np.interp(np.arange(0, len(clip), 1.2), np.arange(len(clip)), clip) for clip in clips]
     dry = [verdicts(context, HALL, *pair) for pair in zip(clips, faster, strict=True)]
     assert (True, False) in dry
     assert not any(corrected for _, corrected in dry)
@@ -74,13 +76,11 @@ def test_flaw_2_dry_faster_speech_passes_as_a_hall(context):
     assert all(corrected for _, corrected in wet)
 
 
-@needs_shared
-def test_flaw_12_a_silent_output_is_dropped_rather_than_failed(context, speech):
+def test_a_silent_output_fails_where_the_official_rule_drops_it(context, speech):
     assert verdicts(context, BATHROOM, speech, speech * 0) == (None, False)
 
 
-@needs_shared
-def test_flaw_13_a_degenerate_output_fails_only_its_own_row(context, speech):
+def test_a_degenerate_output_fails_only_its_own_row(context, speech):
     noisy = sounds.with_noise(speech, sounds.hiss(RATE), 10)
     assert passes(context, ENHANCE, noisy, np.zeros(1)) is False
     assert verdicts(context, ENHANCE, noisy, speech) == (True, True)
@@ -88,7 +88,7 @@ def test_flaw_13_a_degenerate_output_fails_only_its_own_row(context, speech):
 
 @pytest.mark.parametrize("anchor", [ENHANCE, HALL, MUSIC])
 @pytest.mark.parametrize("rule", [by_kind.official, by_kind.corrected])
-def test_flaw_13_a_judges_failure_is_never_swallowed(anchor, rule):
+def test_a_judges_failure_is_never_swallowed(anchor, rule):
     def unavailable(*_):
         raise JudgeUnavailableError("no model")
 
@@ -96,7 +96,7 @@ def test_flaw_13_a_judges_failure_is_never_swallowed(anchor, rule):
         rule(*answered(anchor, unavailable))
 
 
-def test_flaw_19_a_gain_of_a_ten_thousandth_passes():
+def test_a_gain_of_a_ten_thousandth_passes_only_officially():
     def answer(question, output):
         return Removal(7000, 3.0) if isinstance(question, FindRemoval) else Quality(3, *[2.0001 if output else 2] * 2)
 
@@ -105,16 +105,14 @@ def test_flaw_19_a_gain_of_a_ten_thousandth_passes():
     assert not by_kind.official(*answered(ENHANCE, lambda _, output: Quality(3, 2, 2 + output))).passed
 
 
-@needs_shared
-def test_flaw_19_a_padded_copy_passes(context, speech):
+def test_a_padded_copy_passes_only_officially(context, speech):
     noisy = sounds.with_noise(speech, sounds.hiss(RATE), 10)
     assert verdicts(context, ENHANCE, noisy, np.pad(noisy, (0, RATE // 2)) / 4) == (True, False)
 
 
-@needs_shared
 @pytest.mark.accept
-def test_flaw_19_what_follows_15_seconds_is_not_heard(context):
-    clean = np.concatenate([sounds.speech(row["path"]) for row in corpus_rows("en")[:8]])[: 28 * RATE]
+def test_what_follows_15_seconds_counts_except_officially(context):
+    clean = demo_speech.long_speech(28)
     noisy, drowned = (sounds.with_noise(clean, sounds.hiss(len(clean)), snr) / 2 for snr in (20, -5))
     cut = round(15.1 * RATE)
     better = (noisy + clean / 2) / 2
@@ -122,14 +120,6 @@ def test_flaw_19_what_follows_15_seconds_is_not_heard(context):
     assert verdicts(context, ENHANCE, noisy, np.concatenate([noisy[:cut], clean[cut:] / 2])) == (False, True)
 
 
-@needs_shared
-@pytest.mark.parametrize("system", ["DeepFilterNet2", "Ming-UniAudio"])
-def test_real_denoisers_pass(context, system):
-    (row,) = [row for row in corpus_rows("edits") if system in row["system"] and "noise" in row["edit"]]
-    assert passes(context, ENHANCE, corpus_clip(row["source_path"]), corpus_clip(row["path"]))
-
-
-@needs_shared
 def test_dereverberation_passes_however_it_is_saved_and_no_copy_does(context, speech):
     wet = sounds.in_room(speech, sounds.impulse_response(0.8))
     assert passes(context, ENHANCE, wet, sounds.quieter(sounds.through_mp3(speech)))
@@ -137,22 +127,34 @@ def test_dereverberation_passes_however_it_is_saved_and_no_copy_does(context, sp
     assert not any(passes(context, ENHANCE, wet, copy) for copy in copies)
 
 
-@needs_shared
 def test_resynthesis_is_no_bathroom_but_a_bathroom_shows_through_it(context, speech):
     respoken = sounds.vocoded(speech, speed=0.9, pitch=1.3, formants=1.1)
     assert not passes(context, BATHROOM, speech, respoken)
     assert passes(context, BATHROOM, speech, sounds.in_room(respoken, sounds.impulse_response(0.1)))
 
 
+def test_voice_conversions_are_dry_until_a_room_is_added(context):
+    for name in ("en_af_heart_to_am_puck", "zh_zm_yunyang_to_zf_xiaoyi"):
+        source = demo_speech.clip(f"data/speaker_editing/audio/source/{name}")
+        assert_dry_until_a_room_is_added(context, source, demo_speech.clip(f"systems/good/speaker_editing/{name}"))
+
+
 @needs_shared
-def test_real_voice_conversions_are_dry_until_a_room_is_added(context):
-    rows = [row for row in corpus_rows("edits") if row["task"] == "speaker"]
-    assert rows
-    for row in rows:
-        source, converted = sounds.speech(row["source_path"]), sounds.speech(row["path"])
-        for anchor, rt60 in ((BATHROOM, 0.1), (SMALL_ROOM, 0.3), (HALL, 1.1)):
-            assert not passes(context, anchor, source, converted)
-            assert passes(context, anchor, source, sounds.in_room(converted, sounds.impulse_response(rt60)))
+def test_real_denoisers_pass_and_real_conversions_are_dry(context):
+    rows = corpus_rows("edits")
+    for system in ("DeepFilterNet2", "Ming-UniAudio"):
+        (row,) = [row for row in rows if system in row["system"] and "noise" in row["edit"]]
+        assert passes(context, ENHANCE, corpus_clip(row["source_path"]), corpus_clip(row["path"])), system
+    conversions = [row for row in rows if row["task"] == "speaker"]
+    assert conversions
+    for row in conversions:
+        assert_dry_until_a_room_is_added(context, sounds.speech(row["source_path"]), sounds.speech(row["path"]))
+
+
+def assert_dry_until_a_room_is_added(context, source, converted):
+    for anchor, rt60 in ((BATHROOM, 0.1), (SMALL_ROOM, 0.3), (HALL, 1.1)):
+        assert not passes(context, anchor, source, converted)
+        assert passes(context, anchor, source, sounds.in_room(converted, sounds.impulse_response(rt60)))
 
 
 @pytest.mark.parametrize(("rt60", "passed"), [(0.1599, False), (0.1601, True), (0.4799, True), (0.4801, False)])
@@ -179,7 +181,8 @@ def test_a_room_needs_a_clear_tail_or_a_ripple(room, rt60):
 
 
 @needs_shared
-def test_added_music_is_music_and_nothing_else(context, speech):
+def test_added_music_is_music_and_nothing_else():
+    context, speech = MemoryContext({"tagger": TaggerJudge(sounds.TAGGER)}), sounds.speech("en/61-70968-0009.flac")
     mixed = sounds.with_noise(speech, sounds.speech("backgrounds/music_vibe-ace.flac"), 0)
     assert verdicts(context, MUSIC, speech, mixed) == (True, True)
     assert passes(context, MUSIC, speech, sounds.quieter(sounds.through_mp3(mixed), 30))
@@ -206,7 +209,6 @@ def test_background_thresholds_and_ties(anchor, before, after, reason):
     assert verdict.passed is reason.endswith(").")
 
 
-@needs_shared
 @pytest.mark.parametrize("anchor", [ENHANCE, HALL, MUSIC])
 def test_needs_are_asked_and_cover_every_role(context, speech, anchor):
     case, anchor = case_of(context, anchor, sounds.with_noise(speech, sounds.hiss(RATE), 10), speech)

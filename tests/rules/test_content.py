@@ -21,14 +21,14 @@ def joints(*arguments):
     return verdicts.official(case).joint.passed, verdicts.corrected(case).joint.passed
 
 
-def test_flaw_4_content_has_a_preservation_gate():
+def test_a_content_edit_must_keep_its_other_words():
     assert joints(SOULS, "", NOT_SINGLE) == (True, False)
     assert joints(SOULS, "The bell rang and the master went out.", NOT_SINGLE) == (True, False)
     assert joints(COLD, "apathy", APATHY) == (True, False)
     assert joints(COLD, APATHY["transcript_target"], APATHY) == (True, True)
 
 
-def test_flaw_5_so_has_a_compositional_row_that_edits_content():
+def test_a_compositional_row_that_edits_content_must_keep_its_other_words():
     faster = {"type": "prosody", "prosody_type": "speed", "direction": "faster"}
     case = heard_case(SOULS, "", NOT_SINGLE, faster)
     assert content.official(case, case.sample.content).passed
@@ -44,22 +44,22 @@ def test_flaw_5_so_has_a_compositional_row_that_edits_content():
         ("a very old and very tall man", edit("delete", "a very old and tall man", "very")),
     ],
 )
-def test_flaw_6_a_right_edit_passes_whatever_other_words_hold(original, anchor):
+def test_a_right_edit_passes_whatever_other_words_hold(original, anchor):
     assert both(original, anchor["transcript_target"], anchor) == (False, True)
 
 
-def test_flaw_6_part_of_a_word_is_not_the_word():
+def test_part_of_a_word_is_not_the_word():
     assert both("the dog", "the catalogue", edit("replace", "the cat", "dog", "cat")) == (True, False)
 
 
-def test_flaw_7_an_insertion_must_be_in_its_place():
+def test_an_insertion_must_be_in_its_place():
     red = edit("insert", "a red car stopped", new="red", after="a")
     assert both("a car stopped", "a car stopped red", red) == (True, False)
     twice = edit("insert", "red lights and one red car", new="red", after="one")
     assert both("red lights and one car", "red lights and one red car", twice) == (False, True)
 
 
-def test_flaw_8_the_target_transcript_decides_the_place():
+def test_the_target_transcript_decides_the_place():
     target = "He is called, as you know, the widely revered apostle of the Indies."
     anchor = edit("insert", target, new="widely revered", after="apostle")
     case = heard_case(target.replace("widely revered ", ""), target, anchor)
@@ -68,7 +68,7 @@ def test_flaw_8_the_target_transcript_decides_the_place():
     assert content.corrected(case, case.sample.content).passed
 
 
-def test_flaw_9_case_is_not_speech():
+def test_case_is_not_speech():
     anchor = edit("insert", "我们负责IT部门的同学", new="部门", after="IT")
     assert both("我们负责IT的同学", "我们负责it部门的同学", anchor) == (False, True)
 

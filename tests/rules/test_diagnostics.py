@@ -11,7 +11,7 @@ from sebench.questions.acoustics import Pesq, Stoi, Utmos
 from sebench.rules import diagnostics
 from tests.hub_server import hub  # noqa: F401
 from tests.small_models import write_speaker, write_utmos
-from tests.support import MemoryContext, local_judges
+from tools.fixtures.context import MemoryContext, local_judges
 
 RATE = 16_000
 CLEAN = audio.decode(demo.DATA / "data/content_editing/audio/en_replace.flac").at_16k

@@ -56,12 +56,12 @@ def test_an_event_is_added_from_two_and_removed_up_to_one(score):
     assert verdict(REMOVE_COUGH, reply).passed is (score in (0, 1))
 
 
-def test_flaw_15_an_empty_reply_cannot_pass_a_removal():
+def test_an_empty_reply_cannot_pass_a_removal():
     with pytest.raises(replies.BadReplyError):
         verdict(REMOVE_COUGH, {})
 
 
-def test_flaw_15_a_pass_by_an_unchanged_copy_says_so():
+def test_a_pass_by_an_unchanged_copy_says_so():
     reply = {"event_scores": dict.fromkeys(EVENTS, 0)}
     assert "unchanged_copy" not in verdict(REMOVE_COUGH, reply).measures
     copy = verdict(REMOVE_COUGH, reply, output="source")

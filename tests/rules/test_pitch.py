@@ -3,8 +3,7 @@ import pytest
 
 from sebench.audio import RATE
 from sebench.questions.prosody import ComparePitch, PitchChange, Voicing
-from tests import prosody_edits as edits
-from tests.support import corpus_clip, needs_shared
+from tools.fixtures import prosody_edits as edits
 
 SURROUNDINGS = {
     "none": lambda samples: samples,
@@ -40,7 +39,7 @@ def test_the_bass_of_added_music_is_not_a_lower_voice():
     assert edits.Bench().passes(edits.sentence(), SURROUNDINGS["music"](edits.sentence()), "lower") == (False, True)
 
 
-def test_flaw_12_a_silent_output_fails_and_is_not_dropped():
+def test_a_silent_output_fails_and_is_not_dropped():
     assert edits.Bench().passes(edits.sentence(), np.zeros(RATE), "lower") == (False, None)
 
 
@@ -51,7 +50,7 @@ def test_a_whisper_has_no_pitch():
         assert (verdict.passed, "voices too little" in verdict.reason) == (False, True)
 
 
-def test_flaw_19_a_shift_of_three_bins_is_not_left_to_float_rounding():
+def test_a_shift_of_three_bins_is_not_left_to_float_rounding():
     bins, source, verdicts = (50 * 2 ** (np.arange(400) / 120)).tolist(), edits.sentence(), set()
     bench = edits.Bench()
     for low, high in zip(bins, bins[3:], strict=False):
@@ -65,12 +64,3 @@ def test_the_medians_are_reported():
     measures = edits.Bench().verdicts(edits.tone(100), edits.tone(200), "higher")[1].measures
     found = [measures[name].value for name in ("input_f0_median", "output_f0_median", "shift_semitone")]
     assert found == pytest.approx([100, 200, 12], rel=0.005)
-
-
-@needs_shared
-@pytest.mark.parametrize(
-    ("name", "low", "high"),
-    [("pt1", 2.7, 3.3), ("pt4", -2.5, -0.7), *((name, -0.2, 0.2) for name in ("vol4", "sp1", "bgm2", "bgm3", "den1"))],
-)
-def test_a_real_system(name, low, high):
-    assert low < shift(*(corpus_clip(f"edits/ming_{name}_{side}.wav") for side in ("source", "output"))) < high

@@ -29,13 +29,13 @@ def test_a_tenth_of_the_words_may_be_wrong():
         ("只因长坂拖前一场鏖战[Cough]", "只因长坂拖前一场鏖战", 0.3333),
     ],
 )
-def test_flaw_3_annotation_is_not_words(transcript, heard, official_error):
+def test_annotation_is_not_words(transcript, heard, official_error):
     case = heard_case(transcript, heard)
     assert both(case) == (False, True)
     assert preservation.official(case).measures["content_preservation_error"].value == official_error
 
 
-def test_flaw_9_spelling_is_not_an_error():
+def test_spelling_is_not_an_error():
     text = "The hotel is situated at an elevation of {} feet above the sea, "
     text += "and was at that time {} miles from the railroad."
     case = heard_case(text.format("thirty five hundred", "forty"), text.format("3,500", "40"))
@@ -44,7 +44,7 @@ def test_flaw_9_spelling_is_not_an_error():
     assert both(heard_case("What a colour", "What a color")) == (False, True)
 
 
-def test_flaw_9_a_slip_that_the_recogniser_also_makes_on_the_source_is_excused():
+def test_a_slip_that_the_recogniser_also_makes_on_the_source_is_excused():
     text, slip = "Hester Prynne felt hope", "Hester Prin felt hope"
     excused = heard_case(text, slip, source="Hester Prinn felt hope")
     assert both(excused) == (False, True)
@@ -57,7 +57,7 @@ def test_the_source_excuses_only_near_misses_and_is_not_heard_for_others(heard):
     assert not preservation.corrected(heard_case("Hester Prynne felt hope", heard)).passed
 
 
-def test_flaw_10_english_after_30_s_is_heard():
+def test_english_after_30_s_is_heard():
     text = " ".join([TEN] * 7)
     assert both(heard_case(text, reading(text))) == (False, True)
     first = " ".join([TEN] * 6)

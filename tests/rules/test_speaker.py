@@ -4,7 +4,7 @@ import pytest
 from sebench.questions.question import Measure
 from sebench.questions.voice import CompareVoices, Similarity
 from sebench.rules import speaker
-from tests.support import MemoryContext
+from tools.fixtures.context import MemoryContext
 
 ROW = {"transcript": "hello", "anchor": {"type": "speaker", "reference_wav": "reference.wav"}}
 

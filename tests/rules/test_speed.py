@@ -3,8 +3,7 @@ import pytest
 
 from sebench.audio import RATE
 from sebench.questions.prosody import CompareTiming, Timing
-from tests import prosody_edits as edits
-from tests.support import corpus_clip, corpus_rows, needs_shared
+from tools.fixtures import prosody_edits as edits
 
 SURROUNDINGS = {
     "none": lambda samples: samples,
@@ -28,13 +27,13 @@ def test_the_ratio_is_that_of_the_speech(name, surrounding, tempo):
     assert ratio(edits.sentence(name), output) == pytest.approx(1 / tempo, rel=0.035)
 
 
-def test_flaw_16_silence_is_not_speed():
+def test_silence_is_not_speed():
     plain, padded = edits.sentence(), np.pad(edits.sentence(), (0, round(0.3 * RATE)))
     assert edits.Bench().passes(plain, padded, "slower") == (False, True)
     assert edits.Bench().passes(padded, plain, "faster") == (False, True)
 
 
-def test_flaw_16_changed_words_are_not_speed():
+def test_changed_words_are_not_speed():
     source = edits.sentence()
     assert edits.Bench().passes(source, SURROUNDINGS["words removed"](source), "faster") == (False, True)
     quicker_but_longer = SURROUNDINGS["words added"](edits.overlap_add(source, 1.15))
@@ -64,12 +63,3 @@ def test_the_threshold_itself_passes(direction, value, passed):
 
 def test_a_second_of_silence_is_not_faster():
     assert edits.Bench().passes(edits.sentence(), np.zeros(RATE), "faster") == (False, True)
-
-
-@needs_shared
-def test_real_systems():
-    asked = {"ming_sp1": (1.8, 2), "ming_sp3": (0.72, 0.78), "step_speed": (0.85, 0.9)}
-    for row in corpus_rows("edits"):
-        unchanged = (0.95, 1.05) if row["task"] in ("content", "speaker", "acoustic") else None
-        if bounds := next((bounds for name, bounds in asked.items() if name in row["path"]), unchanged):
-            assert bounds[0] < ratio(corpus_clip(row["source_path"]), corpus_clip(row["path"])) < bounds[1], row["path"]

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tests import prosody_edits as edits
-from tests.support import by_kind
+from tools.fixtures import prosody_edits as edits
+from tools.fixtures.context import by_kind
 
 SPANS = [(0.05, 0.4), (0.4, 0.8), (0.8, 1.2), (1.2, 1.6), (1.6, 2.0), (2.0, 2.4)]
 WORDS = ["the", "Europe", "they", "left", "Europe", "behind"]
@@ -59,16 +59,16 @@ def test_stress_on_another_word_is_not_credited_even_if_some_spills_over():
     assert not corrected.passed and "since the speech at 2." in corrected.reason
 
 
-def test_flaw_17_hiss_after_the_speech_is_no_stress():
+def test_hiss_after_the_speech_is_no_stress():
     assert passes(edits.pad(edits.sentence(), 0, 1), ["left"]) == (False, True)
 
 
-def test_flaw_17_either_occurrence_may_be_stressed():
+def test_either_occurrence_may_be_stressed():
     assert passes(stressed(1), ["Europe"]) == (True, True)
     assert passes(stressed(4), ["Europe"]) == (True, False)
 
 
-def test_flaw_17_the_recogniser_may_spell_the_word_another_way():
+def test_the_recogniser_may_spell_the_word_another_way():
     assert passes(stressed(3), ["left"], heard=[*WORDS[:3], "lefft", *WORDS[4:]]) == (True, False)
 
 
@@ -85,7 +85,7 @@ def test_a_word_heard_in_neither_fails():
 
 
 @pytest.mark.parametrize(("start", "officially"), [(0.09, False), (0.11, True), (0.0, True)])
-def test_flaw_18_a_mandarin_word_may_open_the_clip(start, officially):
+def test_a_mandarin_word_may_open_the_clip(start, officially):
     spans = [(start, 0.4), *SPANS[1:]]
     output = edits.vocoder().stress((0, 0.8), longer=1)
     assert passes(output, ["金融"], words=list("金融变化很大"), spans=spans, language="zh") == (True, officially)

@@ -9,7 +9,7 @@ from sebench.models.profiles import load_profile
 from sebench.questions.voice import EmbedVoice
 from tests.hub_server import Status, hub, serve_model  # noqa: F401
 from tests.small_models import write_speaker, write_utmos
-from tests.support import local_judges
+from tools.fixtures.context import local_judges
 
 pytestmark = pytest.mark.usefixtures("hub")
 

@@ -86,7 +86,7 @@ def test_a_bad_output_fails_its_own_sample_and_the_dry_run_sees_it_first(scored,
     assert after == {name: before[name] for name in after}
 
 
-def test_flaw_11_missing_outputs_stay_in_the_denominator(scored, tmp_path):
+def test_missing_outputs_stay_in_the_denominator(scored, tmp_path):
     shutil.rmtree(scored.outputs)
     scored.outputs.mkdir()
     shutil.copy(demo.SYSTEMS["good"] / "content_editing/en_replace.flac", scored.outputs)
@@ -119,7 +119,7 @@ def test_a_judge_that_cannot_be_had_costs_only_its_own_samples(scored, tmp_path)
     assert not any(str(tmp_path).encode() in content for content in result_bytes(run.folder).values())
 
 
-def test_flaw_13_an_absent_dataset_file_is_named(scored, tmp_path):
+def test_an_absent_dataset_file_is_named(scored, tmp_path):
     data = shutil.copytree(demo.DATA / "data", tmp_path / "copy of data")
     (gone := next((data / "speaker_editing/audio/reference").iterdir())).unlink()
     with pytest.raises(SebenchError, match=f"Bad dataset: the speaker reference of .*{gone.name}"):

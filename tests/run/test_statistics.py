@@ -6,8 +6,8 @@ from scipy.stats import binomtest
 
 from sebench.run.records import Rate
 from sebench.run.summary import rate, task_rates
-from tests import shared_sources
 from tests.made_up_runs import made_up_run
+from tools.fixtures import shared_sources
 
 
 def independent(passed, total):
@@ -50,7 +50,7 @@ def test_the_interval_holds_the_bounds_whatever_the_order(outcomes):
 
 
 @pytest.mark.parametrize(("layout", "truth"), [("600 rows, 3 a source", 0.5), ("200 rows, 5 a source", 0.1)])
-def test_flaw_21_intervals_cover_93_to_97_percent_with_shared_sources(layout, truth):
+def test_intervals_cover_93_to_97_percent_with_shared_sources(layout, truth):
     rng, sizes = np.random.default_rng(1), shared_sources.LAYOUTS[layout]
     intervals = [rate(shared_sources.outcomes(rng, sizes, truth, 0.5)).interval for _ in range(2000)]
     assert 0.93 <= np.mean([low <= truth <= high for low, high in intervals]) <= 0.97

@@ -16,8 +16,9 @@ from sebench.judges.runtime import open_session
 from sebench.questions.acoustics import MeasureQuality
 from sebench.rules import enhancement
 from sebench.rules.case import Case
-from tests import sounds
-from tests.support import MemoryContext, corpus_rows
+from tools.fixtures import sounds
+from tools.fixtures.context import MemoryContext
+from tools.fixtures.corpus import corpus_rows
 
 
 def outputs(clean, dirty):

@@ -16,7 +16,7 @@ from sebench.audio import Clip
 from tests.command import sebench
 from tests.llm_server import LanguageModelServer, says
 from tests.llm_support import write_benchmark
-from tests.support import corpus_clip, corpus_rows
+from tools.fixtures.corpus import corpus_clip, corpus_rows
 
 REPLY_SECONDS = 1
 LIMIT = 1.3

@@ -19,11 +19,11 @@ from sebench import audio
 from sebench.judges.asr.whisper.recogniser import WhisperJudge
 from sebench.questions.speech import Transcribe
 from sebench.text.align import align
-from tests.checkpoints import published
-from tests.support import MemoryContext
 from tools.benchmarks import speech
 from tools.benchmarks.peer import Peer
 from tools.benchmarks.throughput import print_profile
+from tools.fixtures.checkpoints import published
+from tools.fixtures.context import MemoryContext
 
 LANGUAGES = ("en", "zh")
 LENGTHS = (3, 12, 28)

@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 
 from sebench import folders
-from tests.support import ROOT
+from tools.fixtures.corpus import ROOT
 
 PYTHON = os.environ.get("SEBENCH_PEER_PYTHON", str(ROOT / ".venv-peer" / "bin" / "python"))
 

@@ -12,8 +12,8 @@ import numpy as np
 from sebench.audio import RATE
 from sebench.dsp.alignment import FRAME_SECONDS, align, speech_frames
 from sebench.questions.prosody import ComparePitch, CompareTiming
-from tests import prosody_edits as edits
-from tests.support import corpus_clip, corpus_rows
+from tools.fixtures import prosody_edits as edits
+from tools.fixtures.corpus import corpus_clip, corpus_rows
 
 FILES = [(22_050,), (48_000, "FLAC"), (24_000, "MP3", "MPEG_LAYER_III"), (16_000, "WAV", "PCM_16", -20)]
 WORD_TIME_ERROR = 0.05

@@ -21,10 +21,11 @@ from sebench.judges.asr.whisper.features import log_mel
 from sebench.judges.asr.whisper.network import Network
 from sebench.judges.asr.whisper.recogniser import WhisperJudge
 from sebench.questions.speech import Transcribe
-from tests import checkpoints
-from tests.support import SHARED, MemoryContext, corpus_clip
 from tools.benchmarks.peer import in_peer_environment
 from tools.benchmarks.speech import spread_rows
+from tools.fixtures import checkpoints
+from tools.fixtures.context import MemoryContext
+from tools.fixtures.corpus import SHARED, corpus_clip
 
 EXACT = {"weights": "fp32", "window": "full", "reading": "free"}
 MAX_LOGIT_ERROR = 1e-3

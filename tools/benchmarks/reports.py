@@ -15,8 +15,8 @@ import numpy as np
 
 from sebench.run.summary import rate
 from sebench.stats import ALPHA, Z_95, difference
-from tests import shared_sources
 from tests.made_up_runs import made_up_run
+from tools.fixtures import shared_sources
 
 SIZES = 4_700, 47_000
 COMMANDS = (

@@ -16,8 +16,9 @@ from sebench.judges.acoustic.reverb import ReverbJudge
 from sebench.questions.acoustics import Deconvolve, FitRoom
 from sebench.rules import room
 from sebench.rules.case import Case
-from tests import sounds
-from tests.support import MemoryContext, corpus_rows
+from tools.fixtures import sounds
+from tools.fixtures.context import MemoryContext
+from tools.fixtures.corpus import corpus_rows
 
 RANGES = {"bathroom": (0.05, 0.18), "small_room": (0.2, 0.4), "large_hall": (0.8, 1.5)}
 ANCHORS = {name: RoomEdit(limits, name) for name, limits in RANGES.items()}

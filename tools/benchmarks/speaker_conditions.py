@@ -8,7 +8,8 @@ from scipy.signal import fftconvolve
 
 from sebench.models.profiles import load_profile
 from sebench.questions.voice import CompareVoices
-from tests.support import SHARED, MemoryContext, corpus_clip, corpus_rows, local_judges
+from tools.fixtures.context import MemoryContext, local_judges
+from tools.fixtures.corpus import SHARED, corpus_clip, corpus_rows
 
 
 def conditions(speech):

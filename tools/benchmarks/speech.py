@@ -6,7 +6,7 @@ import numpy as np
 from scipy.signal import fftconvolve
 
 from sebench.audio import RATE
-from tests.support import corpus_clip, corpus_rows
+from tools.fixtures.corpus import corpus_clip, corpus_rows
 
 SIGNAL_TO_NOISE_DB = (5, 10)
 ROOM_TAIL = RATE // 4

@@ -17,10 +17,10 @@ from sebench import audio
 from sebench.run.environment import processor, usable_cores
 from sebench.run.local_judges import LocalJudges
 from tests import trials
-from tests.checkpoints import published
 from tests.command import result_bytes
 from tools.benchmarks.peer import Peer
 from tools.benchmarks.timed import timed
+from tools.fixtures.checkpoints import published
 
 
 def profiled(trial, out, jobs):

@@ -13,12 +13,13 @@ from sebench.audio import RATE
 from sebench.judges.asr.activity import ActivityJudge
 from sebench.judges.asr.whisper.recogniser import WhisperJudge
 from sebench.rules import preservation
-from tests import damage
-from tests.checkpoints import published
-from tests.readings import STYLE
-from tests.support import MemoryContext, corpus_clip, corpus_rows
+from tools.fixtures import damage
+from tools.fixtures.checkpoints import published
+from tools.fixtures.context import MemoryContext
+from tools.fixtures.corpus import corpus_clip, corpus_rows
 
 LEAST_WORDS, MOST_SECONDS = 10, 8
+STYLE = {"type": "style", "target_style": "intimate"}  # an edit that leaves the words alone
 
 
 def load(row, field="path"):

@@ -37,7 +37,7 @@ def judgments():
 def _answer(edit, clip):
     """The emotion and event judges are not told the target, so they answer with what the clip holds."""
     if isinstance(edit, EmotionEdit):
-        return replace(edit, target_emotion=clip["emotion"]), True, f"to sound {clip['emotion']}"
+        return replace(edit, emotion=clip["emotion"]), True, f"to sound {clip['emotion']}"
     if isinstance(edit, StyleEdit):
         return edit, clip["style"] == edit.style, f"to sound {clip['style']}"
     if isinstance(edit, EventEdit):

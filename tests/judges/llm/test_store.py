@@ -20,7 +20,7 @@ from sebench.questions.question import Evidence
 from sebench.store.database import Database
 from tests.llm_server import LanguageModelServer
 from tests.llm_support import Notes, judgment
-from tests.support import ROOT
+from tools.fixtures.corpus import ROOT
 
 THREE = [judgment(seed) for seed in range(3)]
 

@@ -12,11 +12,11 @@ import pytest
 from sebench.errors import JudgeUnavailableError
 from sebench.judges.asr.whisper.build import MANIFEST, built_graphs
 from sebench.progress import Progress
-from tests.checkpoints import SMALL, write_random
+from tools.fixtures.checkpoints import SMALL, write_random
 
 BUILD_UNTIL_KILLED = """
 import contextlib, pickle, sys, time
-from sebench.judges.whisper.build import built_graphs
+from sebench.judges.asr.whisper.build import built_graphs
 from sebench.progress import Progress
 
 class Stalling(Progress):

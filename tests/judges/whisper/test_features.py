@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sebench.judges.asr.whisper.features import HOP, RATE, WINDOW_SAMPLES, log_mel
-from tests.checkpoints import sweep
+from tools.fixtures.checkpoints import sweep
 
 # WhisperFeatureExtractor(feature_size=128) of Transformers 5.27.1 on `sweep()`: frames 0, 100, 200 and 2999.
 TRANSFORMERS = [[0.3399, -0.2015, 0.1782], [0.1005, 0.6651, 0.1755], [0.0813, 0.394, 0.2143], [-0.6108] * 3]

@@ -10,11 +10,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from sebench import demo
 from sebench.errors import JudgeUnavailableError
 from sebench.judges.asr.whisper.features import WINDOW_SAMPLES
 from sebench.judges.asr.whisper.network import Network
-from tests.checkpoints import SMALL, TOKENS, published, sweep, write_random
-from tests.support import ROOT, SHARED, corpus_clip, corpus_rows, needs_shared
+from tests import demo_speech
+from tools.fixtures.checkpoints import SMALL, TOKENS, published, sweep, write_random
+from tools.fixtures.corpus import ROOT
 
 # WhisperForConditionalGeneration of Transformers 5.27.1, in fp32, on the random checkpoint, `sweep()` and TOKENS.
 LIKELIEST = [1800, 10198, 1906, 9954, 9954, 9954, 10963, 9954, 1906]
@@ -109,20 +111,18 @@ def log_chances(rows):
     return rows - np.log(np.exp(rows).sum(axis=1, keepdims=True))
 
 
-@needs_shared
 @pytest.mark.accept
-def test_thinned_padding_predicts_real_speech_as_the_full_window_does():
+def test_thinned_padding_predicts_speech_as_the_full_window_does():
     thinned, full = (Network(published("whisper-small", window=one)) for one in ("thinned", "full"))
     divergences = []
     for language in ("en", "zh"):
-        for row in corpus_rows(language)[:3]:
-            text = f" {row['transcript'].capitalize()}" if language == "en" else row["transcript"]
+        for index in range(3):
+            text, samples = demo_speech.sentence(language, index)
+            text = f" {text}" if language == "en" else text
             tokens = (
                 full.vocabulary.prompt(language) + full.vocabulary.tokenizer.encode(text, add_special_tokens=False).ids
             )
-            ours, exact = (
-                log_chances(logits(one, corpus_clip(row["path"]).at_16k, tokens)[3:]) for one in (thinned, full)
-            )
+            ours, exact = (log_chances(logits(one, samples, tokens)[3:]) for one in (thinned, full))
             divergences += (np.exp(exact) * (exact - ours)).sum(axis=1).tolist()
     assert np.mean(divergences) < 0.03
 
@@ -131,13 +131,13 @@ HEAR = """
 import json, sys
 from pathlib import Path
 from sebench import audio
-from sebench.judges.whisper.build import built_graphs
-from sebench.judges.whisper.listener import WhisperJudge
-from sebench.judges.whisper.sessions import Sessions
-from sebench.measures.hearing import Transcribe
+from sebench.judges.asr.whisper.build import built_graphs
+from sebench.judges.asr.whisper.recogniser import WhisperJudge
+from sebench.judges.asr.whisper.encoder import Sessions
+from sebench.questions.speech import Transcribe
 from sebench.progress import Progress
-from tests.checkpoints import published
-from tests.support import MemoryContext
+from tools.fixtures.checkpoints import published
+from tools.fixtures.context import MemoryContext
 
 model, context = published("whisper-tiny"), MemoryContext({})
 judge, heard = WhisperJudge(model), []
@@ -148,13 +148,11 @@ print(json.dumps([Sessions(built_graphs(model, "int8", Progress())).saturates, h
 """
 
 
-@needs_shared
 @pytest.mark.accept
 @pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="emulates an x86 Linux process")
 def test_a_processor_without_vnni_hears_the_same_words():
-    shortest = {language: sorted(corpus_rows(language), key=lambda row: row["duration_s"]) for language in ("en", "zh")}
-    rows = [*shortest["en"][:2], shortest["zh"][0]]
-    clips = json.dumps([(str(SHARED / "corpus" / row["path"]), row["language"], row["transcript"]) for row in rows])
+    first = {language: sentences[0] for language, sentences in demo_speech.SENTENCES.items()}
+    clips = json.dumps([(f"{demo.DATA / name}.flac", language, text) for language, (text, name) in first.items()])
     command = [sys.executable, "-Xfaulthandler", "-c", HEAR, clips]
     _, here = json.loads(subprocess.check_output(command, cwd=ROOT))
     # Unlike a processor, qemu 7.2 faults on a masked load's unused lanes, so a run can die by where its memory lands.

@@ -12,14 +12,16 @@ from sebench.questions.speech import Transcribe
 from sebench.rules import content, preservation
 from sebench.rules.readings import said
 from sebench.text.align import align
-from tests import damage
-from tests.checkpoints import published
+from tests import demo_speech
 from tests.readings import STYLE, edit
-from tests.support import MemoryContext, corpus_clip, corpus_rows, needs_shared
+from tests.support import needs_shared
+from tools.demo import sounds
+from tools.fixtures import damage
+from tools.fixtures.checkpoints import published
+from tools.fixtures.context import MemoryContext
+from tools.fixtures.corpus import corpus_clip, corpus_rows
 
-pytestmark = needs_shared
 LANGUAGES = pytest.mark.parametrize("language", ["en", "zh"])
-CLIPS = {"en": 1, "zh": 0}
 
 
 @cache
@@ -27,9 +29,9 @@ def judge(name="whisper-base", **settings):
     return WhisperJudge(published(name, **settings))
 
 
-def listen(listener, samples, language, expected="", rival=""):
+def transcribe(recogniser, samples, language, expected="", rival=""):
     context = MemoryContext({})
-    return listener.measure(Transcribe(context.add(samples), language, expected, rival), context)
+    return recogniser.measure(Transcribe(context.add(samples), language, expected, rival), context)
 
 
 @pytest.fixture
@@ -43,57 +45,60 @@ def passes(monkeypatch):
 
 @LANGUAGES
 def test_a_draft_never_changes_a_free_reading(language):
-    free, (text, samples) = judge(reading="free"), damage.recording(language, CLIPS[language])
-    plain = listen(free, samples, language).text
+    free, (text, samples) = judge(reading="free"), demo_speech.sentence(language)
+    plain = transcribe(free, samples, language).text
     assert align(text, plain, language).errors < len(plain) / 3
-    for draft in (text, plain, plain[: len(plain) // 2], damage.recording(language, 9)[0]):
-        assert listen(free, samples, language, draft).text == plain
+    for draft in (text, plain, plain[: len(plain) // 2], demo_speech.sentence(language, 3)[0]):
+        assert transcribe(free, samples, language, draft).text == plain
 
 
 def test_punctuation_and_case_cost_no_pass(passes):
-    text, samples = damage.recording("en", 0)
-    assert align(text, listen(judge(), samples, "en", text).text, "en").errors == 0
+    text, samples = demo_speech.sentence("en", 0)
+    assert align(text, transcribe(judge(), samples, "en", text).text, "en").errors == 0
     assert len(passes) == 1
 
 
 def test_other_speech_is_heard_for_what_it_is_in_about_as_many_passes_as_with_no_draft(passes):
-    text, samples = damage.recording("en", 1)
-    listen(judge(), samples, "en")
+    text, samples = demo_speech.sentence("en", 1)
+    transcribe(judge(), samples, "en")
     plain = len(passes)
-    heard = listen(judge(), samples, "en", damage.recording("en", 40)[0]).text
+    heard = transcribe(judge(), samples, "en", demo_speech.sentence("en", 3)[0]).text
     assert align(text, heard, "en").errors <= 2
     assert len(passes) - plain <= plain + 2
 
 
 def test_a_wrong_word_in_the_draft_is_not_heard_and_the_draft_is_found_again(passes):
-    text, samples = damage.recording("en", 1)
-    heard = listen(judge(), samples, "en", text.replace("BETWEEN", "AMONG")).text
-    assert "between" in heard
+    text, samples = demo_speech.sentence("en", 1)
+    heard = transcribe(judge(), samples, "en", text.replace("before", "among")).text
+    assert "before" in heard
     assert len(passes) <= 6
 
 
 def test_an_edit_site_is_weighed_evenly():
-    text, samples = damage.recording("en", 1)
-    other = text.replace("BATTLE", "PRIZE")
-    done, undone = (listen(judge(), samples, "en", *texts) for texts in ((text, other), (other, text)))
+    text, samples = demo_speech.sentence("en", 1)
+    other = text.replace("boxes", "chairs")
+    done, undone = (transcribe(judge(), samples, "en", *texts) for texts in ((text, other), (other, text)))
     assert done.edit_odds == pytest.approx(-undone.edit_odds, abs=0.2)
     assert done.edit_odds > 5
     assert done.text == undone.text
 
 
 def test_words_are_timed_in_the_whole_clip_whatever_its_level_and_leading_silence():
-    row, (text, samples) = corpus_rows("en")[1], damage.recording("en", 1)
-    heard, quiet = (listen(judge(), gain * np.pad(samples, (3 * RATE, 0)), "en", text) for gain in (1, 0.05))
+    text, name = demo_speech.sentence("en", 1)[0], "speaker_editing/en_am_michael_to_af_bella"
+    samples = np.pad(demo_speech.clip(f"systems/good/{name}"), (3 * RATE, 0))
+    heard, quiet = (transcribe(judge(), gain * samples, "en", text) for gain in (1, 0.05))
     assert heard == quiet
-    gaps = [abs(word.end - 3 - end) for word, (_, end) in zip(heard.words, row["word_times"], strict=True)]
-    assert np.median(gaps) < 0.1
+    # The poor system stops where the synthesiser began "rain", and adds 0.1 s of silence.
+    rain = len(demo_speech.clip(f"systems/poor/{name}")) / RATE - 0.1
+    assert heard.words[-2].start - 3 == pytest.approx(rain, abs=0.1)
+    spoken = [damage.point(samples, share) / RATE for share in (0, 0.999)]
+    assert [heard.words[0].start, heard.words[-1].end] == pytest.approx(spoken, abs=0.3)
 
 
 def test_a_long_clip_is_heard_in_full_with_its_edit_in_a_later_window():
-    texts, clips = zip(*(damage.recording("en", index) for index in range(8)), strict=True)
-    text, samples = " ".join(texts), np.concatenate(clips)
-    before = " ".join([*text.split()[:-4], "ELEPHANTS", *text.split()[-3:]])
-    heard = listen(judge(), samples, "en", text, before)
+    texts, clips = zip(*(demo_speech.sentence("en", index) for index in range(5)), strict=True)
+    text, samples = " ".join(texts), np.concatenate([np.pad(clip, (5 * RATE, 0)) for clip in clips])
+    heard = transcribe(judge(), samples, "en", text, text.replace("slowly", "elephants"))
     assert heard.words[-1].end > len(samples) / RATE - 2 > 32
     assert align(text, said(heard, "en"), "en").errors < 0.1 * len(text.split())
     assert heard.edit_odds > 5
@@ -101,17 +106,16 @@ def test_a_long_clip_is_heard_in_full_with_its_edit_in_a_later_window():
 
 @pytest.mark.parametrize("size", [1, 300, RATE])
 def test_silence_is_no_words_and_costs_no_pass(size, passes):
-    assert listen(judge(), np.zeros(size), "en", "Hello there.").words == ()
+    assert transcribe(judge(), np.zeros(size), "en", "Hello there.").words == ()
     assert not passes
 
 
 def looping_word(seconds):
-    (start, _), (_, end) = corpus_rows("en")[1]["word_times"][8:10]
-    return np.resize(damage.recording("en", 1)[1][int(start * RATE) : int((end + 0.2) * RATE)], seconds * RATE)
+    return np.resize(demo_speech.speech("en", 1)[-RATE * 3 // 4 :], seconds * RATE)  # "began"
 
 
 def test_a_looping_word_is_counted_in_fewer_passes_than_words(passes):
-    heard = listen(judge(), looping_word(25), "en", "Right willingly.")
+    heard = transcribe(judge(), looping_word(25), "en", "The rain began.")
     assert len(passes) < len(said(heard, "en").split()) / 1.5
 
 
@@ -124,31 +128,27 @@ def test_mandarin_characters_are_timed_one_by_one_however_they_are_tokenised():
 
 
 def default_case(text, language, source, output, anchor=STYLE):
-    listener = judge("whisper-small")
-    context = MemoryContext({"asr-en": listener, "asr-zh": listener, "activity": ActivityJudge(None)})
+    recogniser = judge("whisper-small")
+    context = MemoryContext({"asr-en": recogniser, "asr-zh": recogniser, "activity": ActivityJudge(None)})
     return context.case({"transcript": text, "language": language, "anchor": anchor}, source, output)
-
-
-def sounds(group, label):
-    return [corpus_clip(row["path"]).at_16k for row in corpus_rows(group) if row["label"] == label]
 
 
 @pytest.mark.accept
 @LANGUAGES
 @pytest.mark.parametrize("kind", damage.DAMAGE)
 def test_damaged_words_fail(language, kind):
-    (text, speech), (_, other) = (damage.recording(language, index) for index in (CLIPS[language], 20))
+    (text, speech), (_, other) = (demo_speech.sentence(language, index) for index in (0, 3))
     assert not preservation.corrected(default_case(text, language, speech, damage.DAMAGE[kind](speech, other))).passed
 
 
 @pytest.mark.accept
 @LANGUAGES
 def test_other_sounds_beside_the_speech_do_not_count(language):
-    text, speech = damage.recording(language, CLIPS[language])
-    events = [damage.beside(speech, sounds("events", label)[0]) for label in ("laugh", "cough", "breath", "sigh")]
+    text, speech = demo_speech.sentence(language)
+    events = [damage.beside(speech, event) for event in demo_speech.events()]
     outputs = [np.concatenate([event, speech, event]) for event in events]
-    outputs.append(damage.over_a_bed(speech, sounds("backgrounds", "music")[0]))
-    outputs += [damage.in_a_room(speech, corpus_clip(row["path"]).at_16k) for row in corpus_rows("rooms")[:2]]
+    outputs.append(damage.over_a_bed(speech, sounds.music(6)))
+    outputs += [damage.in_a_room(speech, sounds.room(rt60)) for rt60 in (0.3, 0.8)]
     for output in outputs:
         verdict = preservation.corrected(default_case(text, language, speech, output))
         assert verdict.passed, verdict.reason
@@ -157,20 +157,21 @@ def test_other_sounds_beside_the_speech_do_not_count(language):
 @pytest.mark.accept
 @LANGUAGES
 def test_music_a_laugh_or_a_cough_alone_is_no_speech(language):
-    text, speech = damage.recording(language, CLIPS[language])
-    for sound in (*sounds("backgrounds", "music"), *sounds("events", "laugh"), *sounds("events", "cough")):
+    text, speech = demo_speech.sentence(language)
+    for sound in (sounds.music(6) / 10, sounds.laugh() / 10, sounds.cough() / 10):
         case = default_case(text, language, speech, sound)
         assert not preservation.speech(case).passed, preservation.heard(case)
 
 
 @pytest.mark.accept
-@pytest.mark.parametrize(("pause", "seconds"), [(0, 3), (30, 10), (0, 120)])
+@pytest.mark.parametrize(("pause", "seconds"), [(0, 3), (30, 10), (0, 40)])
 def test_a_word_that_loops_after_the_sentence_fails(pause, seconds):
-    text, speech = damage.recording("en", 1)
+    text, speech = demo_speech.sentence("en", 1)
     output = np.concatenate([speech, np.zeros(pause * RATE), looping_word(seconds)])
     assert not preservation.corrected(default_case(text, "en", speech, output)).passed
 
 
+@needs_shared
 @pytest.mark.accept
 def test_real_systems_edits_are_credited_and_their_sources_are_not():
     for row in corpus_rows("edits"):

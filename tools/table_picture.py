@@ -1,4 +1,4 @@
-"""Draw the README's picture of the table: `python -m tests.table_picture RUN`."""
+"""Draw the README's picture of the table: `python -m tools.table_picture RUN`."""
 
 import io
 import re
@@ -9,7 +9,7 @@ from rich.segment import Segments
 
 from sebench import load_run
 from sebench.report.tables.terminal import run_table
-from tests.support import ROOT
+from tools.fixtures.corpus import ROOT
 
 
 def main():
