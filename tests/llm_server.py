@@ -41,8 +41,12 @@ class Request:
         return self.parts[0]["text"]
 
     @property
+    def audio(self):
+        return self.parts[1]["inlineData" if self.gemini else "input_audio"]["data"]
+
+    @property
     def wav(self):
-        return base64.b64decode(self.parts[1]["inlineData" if self.gemini else "input_audio"]["data"], validate=True)
+        return base64.b64decode(self.audio.removeprefix("data:;base64,"), validate=True)
 
     @property
     def schema(self):
@@ -81,8 +85,10 @@ def says(text=None, *, thought=None, version=None, ended_by=None, after=0):
         if not request.gemini:
             message = {"role": "assistant", "content": f"<think>{thought}</think>{said}" if thought else said}
             finish = {None: "stop", "length": "length", "blocked": "content_filter"}[ended_by]
-            choices = [{"index": 0, "message": message, "finish_reason": finish}]
             usage = {"prompt_tokens": 400, "completion_tokens": 100, "total_tokens": 500}
+            if request.body.get("stream"):
+                return _streamed(model, message["content"], finish, usage)
+            choices = [{"index": 0, "message": message, "finish_reason": finish}]
             return 200, {}, {"id": "1", "object": "chat.completion", "model": model, "choices": choices, "usage": usage}
         usage = {"promptTokenCount": 400, "candidatesTokenCount": 30, "thoughtsTokenCount": 70}
         body = {"modelVersion": model, "usageMetadata": usage}
@@ -93,6 +99,14 @@ def says(text=None, *, thought=None, version=None, ended_by=None, after=0):
         return 200, {}, body | {"candidates": [candidate]}
 
     return respond
+
+
+def _streamed(model, text, finish, usage):
+    choices = [{"delta": {"content": text[start : start + 7]}} for start in range(0, len(text), 7)]
+    choices.append({"delta": {"content": None}, "finish_reason": finish})
+    chunks = [*({"choices": [choice], "usage": None} for choice in choices), {"choices": [], "usage": usage}]
+    events = [*(json.dumps(chunk | {"model": model}) for chunk in chunks), "[DONE]"]
+    return 200, {"Content-Type": "text/event-stream"}, "".join(f"data: {event}\r\n\r\n" for event in events).encode()
 
 
 def failure(status, message="No.", *, details=(), headers=None):

@@ -10,8 +10,8 @@ import soundfile
 
 from sebench import audio
 from sebench.errors import JudgeUnavailableError
-from sebench.judges.llm import judge
-from sebench.judges.llm.judgment import JudgeName, Judgment
+from sebench.judges.llm import calls
+from sebench.judges.llm.judgments import JudgeName, Judgment
 from sebench.judges.llm.language_model import LanguageModel
 from sebench.models.profiles import load_profile
 from sebench.options import Options
@@ -31,7 +31,7 @@ _CLIPS = {}
 @pytest.fixture
 def server(monkeypatch):
     """Gemini's address points at it, and waits between attempts are short."""
-    monkeypatch.setattr(judge, "FIRST_WAIT_SECONDS", 0.002)
+    monkeypatch.setattr(calls, "FIRST_WAIT_SECONDS", 0.002)
     with LanguageModelServer() as running:
         for name, value in running.gemini_environment.items():
             monkeypatch.setenv(name, value)
@@ -73,25 +73,20 @@ def judgment(seed=0, emotion="sad", by="some-model@prompts"):
     return Judgment(JudgeName.parse(by), question(3 * seed), EmotionRating(emotion, rationale="低沉"))
 
 
-def consultation(settings=None, offline=False, progress=None, **options):
-    names = {"model": "judge", "url": "judge_url", "concurrency": "judge_jobs"}
-    given = {names.get(name, name): value for name, value in options.items()} | {
-        "offline": offline,
-        "progress": progress,
-    }
-    return LanguageModel(Options.parse(given, *given), settings or {}, PROFILE.folder)
+def language_model(settings=None, **options):
+    return LanguageModel(Options.parse(options, *options), settings or {}, PROFILE.folder)
 
 
-def consult(asked, **options):
-    """Returns the consultation, and the evidence for the questions that got any."""
-    session, evidence = consultation(**options), {}
+def ask(asked, **options):
+    """Returns the language model, and the evidence for the questions that got any."""
+    llm, evidence = language_model(**options), {}
     names = [(one, f"sample-{number}") for number, one in enumerate(asked)]
-    session.start(session.plan(asked, {one.audio: load_clip(one.audio).seconds for one in asked}, names), load_clip)
-    session.wait()
+    llm.start(llm.plan(asked, {one.audio: load_clip(one.audio).seconds for one in asked}, names), load_clip)
+    llm.wait()
     for one in asked:
         with suppress(JudgeUnavailableError):
-            evidence[one] = session.evidence(one)
-    return session, evidence
+            evidence[one] = llm.evidence(one)
+    return llm, evidence
 
 
 def write_benchmark(root, clips, transcripts=None):

@@ -7,15 +7,14 @@ import typer
 from typer import Argument, Option
 
 from sebench.cli import options
-from sebench.phrases import counted
+from sebench.phrases import counted, first_few
 
 if TYPE_CHECKING:
-    from sebench.judges.llm.judgment import Judgment
+    from sebench.judges.llm.judgments import Judgment
 
 app = typer.Typer(help="List, carry and clear stored judgments and measurements.", no_args_is_help=True)
 
 _OFFICIAL = "The official evaluator's cache"
-_NAMES_SHOWN = 5
 
 
 @app.command()
@@ -34,9 +33,8 @@ def info() -> None:
     out.print(f"{counted(len(judgments), 'judgment')} in {store.folder}", soft_wrap=True)
     for judge in sorted({judgment.judge for judgment in judgments}):
         kinds = Counter(judgment.question.kind for judgment in judgments if judgment.judge == judge)
-        out.print(
-            f"  {judge}  {', '.join(f'{count:,} {kind}' for kind, count in sorted(kinds.items()))}", soft_wrap=True
-        )
+        counts = ", ".join(f"{count:,} {kind}" for kind, count in sorted(kinds.items()))
+        out.print(f"  {judge}  {counts}", soft_wrap=True)
 
 
 @app.command()
@@ -47,7 +45,8 @@ def export(
     """Write the stored judgments to a file, for --replay or `cache import`."""
     from sebench.cli.console import TerminalProgress, out
     from sebench.errors import RunError, SebenchError
-    from sebench.judges.llm.judgment_files import would_lose_lines, write_judgments
+    from sebench.files import jsonl, numbered_lines
+    from sebench.judges.llm.judgments import write_judgments
     from sebench.judges.llm.store import JudgmentStore
 
     store = JudgmentStore(TerminalProgress())
@@ -55,7 +54,8 @@ def export(
     if not judgments:
         raise RunError(f"No judgment{f' by {judge}' if judge else ''} is stored in {store.folder}.")
     lines = [judgment.evidence() for judgment in judgments]
-    if would_lose_lines(file, lines):
+    exported = set(jsonl(lines).split(b"\n"))
+    if file.exists() and any(line.strip().encode() not in exported for _, line in numbered_lines(file)):
         raise SebenchError(f"{file} holds something that this export would not, so it is left alone. Name another.")
     out.print(f"Wrote {counted(write_judgments(file, lines), 'judgment')} to {file}.", soft_wrap=True)
 
@@ -84,7 +84,7 @@ def import_(
     from sebench.benchmarks.speecheditbench.release import open_benchmark
     from sebench.cli.console import TerminalProgress
     from sebench.errors import RunError
-    from sebench.judges.llm.judgment_files import is_url, read_judgments, shown
+    from sebench.judges.llm.judgments import is_url, read_judgments, shown
     from sebench.models.profiles import load_profile
     from sebench.run import official_cache
 
@@ -93,7 +93,7 @@ def import_(
         benchmark = open_benchmark(data, Selection(samples_file=samples), load_profile(profile), offline, progress)
         matched = official_cache.match(files, benchmark, outputs, old_folder, trust, progress)
         for cause, names in sorted(matched.refused.items()):
-            progress.note(f"Refused {len(names):,} ({_some(names)}): {cause}.")
+            progress.note(f"Refused {len(names):,} ({first_few(names)}): {cause}.")
         judgments = matched.judgments
     else:
         judgments = read_judgments(source, offline)
@@ -124,11 +124,9 @@ def clear(
     out.print(f"Deleted {counted(MeasurementStore(progress).clear(), 'measurement')}.")
     if judgments:
         store.clear()
-    out.print(
-        f"Deleted {counted(held, 'judgment')}."
-        if judgments
-        else f"Kept {counted(held, 'judgment')}; --judgments deletes them."
-    )
+        out.print(f"Deleted {counted(held, 'judgment')}.")
+    else:
+        out.print(f"Kept {counted(held, 'judgment')}; --judgments deletes them.")
 
 
 def _store(judgments: list["Judgment"]) -> None:
@@ -149,7 +147,3 @@ def _store(judgments: list["Judgment"]) -> None:
     )
     for judge in sorted({judgment.judge for judgment in judgments}):
         out.print(f"  To score with them: --judge {judge}", soft_wrap=True)
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:_NAMES_SHOWN]) + (", ..." if len(names) > _NAMES_SHOWN else "")

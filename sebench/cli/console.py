@@ -16,7 +16,7 @@ from sebench.phrases import visible
 from sebench.progress import Advance, Progress, Unit
 
 if TYPE_CHECKING:
-    from sebench.judges.llm.cost import Plan
+    from sebench.judges.llm.notes import Plan
 
 # Users' text must never be read as markup or emoji codes.
 out = Console(markup=False, emoji=False, highlight=False)

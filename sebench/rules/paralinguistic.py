@@ -1,7 +1,8 @@
 """Paralinguistic events: a judge scores breath, laugh, cough and sigh from 0 (absent) to 3 (prominent).
 
 It is told neither the event nor the operation. Adding needs 2 or more, and removing 1 or less. The two rule sets
-agree. A reply that lacks a score is an error, and never reaches this rule, so it cannot pass a removal.
+differ only on a reply from the official cache that lacks the score: the official code takes it for 0, which passes a
+removal, and the corrected rule leaves the target unscored.
 """
 
 from typing import Any
@@ -27,8 +28,14 @@ def needs(case: Case, edit: EventEdit) -> list[Question[Any]]:
 
 
 def corrected(case: Case, edit: EventEdit) -> Verdict:
+    if edit.event not in case.ask(question(case.sample, case.output)).event_scores:
+        return Verdict(None, f"The judge's reply has no score for the {edit.event}.", unscored=True)
+    return official(case, edit)
+
+
+def official(case: Case, edit: EventEdit) -> Verdict:
     rating = case.ask(question(case.sample, case.output))
-    score = rating.event_scores[edit.event]
+    score = rating.event_scores.get(edit.event, 0)
     if edit.operation == "add":
         passed, gate = score >= LEAST_WHEN_ADDED, Measure(score, low=LEAST_WHEN_ADDED)
         needed = f"adding one needs {LEAST_WHEN_ADDED} or more"
@@ -38,6 +45,3 @@ def corrected(case: Case, edit: EventEdit) -> Verdict:
     finding = f"The judge found the {edit.event} {SCALE[score]} ({score} out of {TOP_EVENT_SCORE})"
     measures = {"predicted_score": gate, "event_scores": Measure(rating.event_scores)}
     return judged.verdict(case, rating, passed, finding if passed else f"{finding}, and {needed}", measures)
-
-
-official = corrected

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sebench.benchmarks.speecheditbench import release
-from sebench.judges.llm.cost import Plan
+from sebench.judges.llm.notes import Plan
 from sebench.questions.question import Question
 from sebench.questions.ratings import LLM_ROLE
 from sebench.run.answers import NotStoredError

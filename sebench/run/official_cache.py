@@ -1,5 +1,6 @@
 """Judgments from the official evaluator's cache, which names audio by its path and not by its content."""
 
+import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -7,20 +8,17 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from sebench import audio
 from sebench.benchmarks.benchmark import Benchmark
-from sebench.benchmarks.edits import (
-    EmotionEdit,
-    StyleEdit,
-)
+from sebench.benchmarks.edits import EmotionEdit, StyleEdit
 from sebench.benchmarks.outputs import find_outputs
 from sebench.benchmarks.samples import TASKS, Sample
 from sebench.errors import SebenchError, UnreadableAudioError
 from sebench.files import numbered_lines
 from sebench.judges.llm import replies
-from sebench.judges.llm.judge_notes import OFFICIAL_PROMPTS
-from sebench.judges.llm.judgment import UNREPORTED_VERSION, JudgeName, Judgment, name_part
+from sebench.judges.llm.judgments import OFFICIAL_PROMPTS, UNREPORTED_VERSION, JudgeName, Judgment, name_part
 from sebench.progress import Progress
 from sebench.questions.question import AudioId
 from sebench.questions.ratings import RatingQuestion
@@ -107,9 +105,10 @@ def _read(files: list[Path], matched: Matched) -> list[_Line]:
     for file in files:
         for number, text in numbered_lines(file):
             try:
-                fields = msgspec.json.decode(text, type=dict[str, Any])
+                fields = json.loads(text)  # which reads NaN, as the evaluator does
+                msgspec.json.encode(fields)  # half a surrogate pair could not be stored
                 line = msgspec.convert({name.lower(): value for name, value in fields.items()}, _Line)
-            except (ValueError, RecursionError):
+            except (ValueError, AttributeError, RecursionError):
                 matched.refused["the line is broken"].append(f"{file.name}:{number}")
             else:
                 latest[line.caller_tag.lower(), line.model, line.path] = line
@@ -171,14 +170,11 @@ def _judgment(line: _Line, sample: Sample, paths: list[str], trust: bool) -> Jud
     except UnreadableAudioError as problem:
         raise ValueError(f"its audio {problem}") from None
     newer = _is_newer(path, line)
-    try:
-        answer = replies.from_json(question, line.obj | {"audio_newer_than_verdict": newer})
-    except replies.BadReplyError as error:
-        raise ValueError(f"the reply {error}") from None
     if newer and not trust:
         raise ValueError("its audio is newer than the verdict (if it was only copied, add --trust-newer-audio)")
     model = name_part(line.model) or UNREPORTED_VERSION
     version = UNREPORTED_VERSION if model in RETIRED and line.time >= RETIRED[model] else model
+    answer = replace(replies.from_official(question, line.obj), audio_newer_than_verdict=newer)
     return Judgment(JudgeName(model, version, "", OFFICIAL_PROMPTS), question, answer)
 
 

@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import shutil
 from datetime import UTC, datetime
@@ -6,13 +7,16 @@ from datetime import UTC, datetime
 import pytest
 from typer.testing import CliRunner
 
+from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.cli.cache import app
 from sebench.errors import SebenchError
-from sebench.judges.llm.judgment_files import write_judgments
+from sebench.judges.llm.judgments import write_judgments
 from sebench.judges.llm.store import JudgmentStore
 from sebench.questions.ratings import EVENTS
+from sebench.rules.case import Case
+from sebench.rules.table import EDITS
 from sebench.store.measurements import MeasurementStore
-from tests.llm_support import clip, consult, judgment, question, questions, write_benchmark
+from tests.llm_support import ANCHORS, ask, clip, judgment, question, questions, write_benchmark
 
 TAGS = ["eval_emotion_accuracy", "eval_style_target_success", "eval_paralinguistic_accuracy"]
 REPLIES = [{"predicted_emotion": "Sad"}, {"target_style_score": 3}, {"event_scores": dict.fromkeys(EVENTS, 1)}]
@@ -83,12 +87,12 @@ def test_official_verdicts_are_used_only_when_their_judge_is_named(official):
     official.add("outputs", [{"predicted_emotion": "angry"}])
     official.add("outputs")
     assert "Imported 3 judgment" in official.load()
-    session, evidence = consult(questions(3), model="gemini-2.5-pro")
-    assert session.identity() == "gemini-2.5-pro@official"
+    llm, evidence = ask(questions(3), judge="gemini-2.5-pro")
+    assert llm.identity() == "gemini-2.5-pro@official"
     assert (len(evidence), evidence[question(0)].answer) == (3, {"predicted_emotion": "sad"})
-    session, evidence = consult(questions(3))
+    llm, evidence = ask(questions(3))
     assert not evidence
-    assert session.notes()[-1].endswith("add --judge gemini-2.5-pro@official")
+    assert llm.notes()[-1].endswith("add --judge gemini-2.5-pro@official")
 
 
 def test_a_folder_that_moved_from_windows_is_matched(official, tmp_path):
@@ -120,24 +124,55 @@ def test_audio_newer_than_its_verdict_is_refused_unless_overridden_on_the_record
     official.add("outputs")
     os.utime(official.paths[0], (MADE + 7200, MADE + 7200))
     assert "Refused 1 (s000.wav): its audio is newer than the verdict" in official.load()
-    assert question(0) not in consult(questions(3), model="gemini-2.5-pro")[1]
+    assert question(0) not in ask(questions(3), judge="gemini-2.5-pro")[1]
     official.load("--trust-newer-audio")
-    session, evidence = consult(questions(3), model="gemini-2.5-pro")
+    llm, evidence = ask(questions(3), judge="gemini-2.5-pro")
     assert ["audio_newer_than_verdict" in line.answer for line in evidence.values()] == [True, False, False]
-    assert "1 judgment came in with --trust-newer-audio" in " ".join(session.notes())
+    assert "1 judgment came in with --trust-newer-audio" in " ".join(llm.notes())
 
 
-def test_a_cached_empty_reply_and_a_broken_line_are_refused(official):
-    official.add("outputs", [*REPLIES[:2], {}])
+def test_a_broken_line_is_refused(official):
+    official.add("outputs")
     with (official.folder / f"{TAGS[0]}.jsonl").open("a") as file:
         file.write('{"ts": "2026-')
-    said = official.load()
-    assert "Refused 1 (s002.wav): the reply lacks `event_scores`" in said
-    assert f"Refused 1 ({TAGS[0]}.jsonl:2): the line is broken" in said
-    assert len(JudgmentStore().all()) == 2
+    assert f"Refused 1 ({TAGS[0]}.jsonl:2): the line is broken" in official.load()
+    assert len(JudgmentStore().all()) == 3
+
+
+@pytest.mark.parametrize(
+    ("replies", "passed"),  # for sad, intimate, and a cough removed
+    [
+        ([{"predicted_emotion": "wistful"}, {"target_style_score": 9}, {"event_scores": {"cough": 7}}], [0, 1, 0]),
+        ([{"Predicted_Emotion": "sad"}, {"Target_Style_Score": 4}, {"event_scores": {"cough": "-1"}}], [0, 0, 1]),
+        ([{"predicted_emotion": ["sad"]}, {"style_scores": {"intimate": "2.6"}}, {"event_scores": []}], [0, 1, 1]),
+        ([{"predicted_emotion": " SAD", "confidence": math.nan}, {"style_scores": {"Intimate": 4}}, {}], [1, 0, 1]),
+        ([{}, {"target_style_score": 4, "target_style_success": "partly"}, {"event_scores": {"cough": 1.5}}], [0] * 3),
+        ([{}, {"target_style_score": None, "style_scores": {"intimate": 4}}, {"event_scores": {"cough": 2}}], [0] * 3),
+    ],
+)
+def test_every_cached_reply_gets_the_verdict_that_the_official_code_gives(official, tmp_path, replies, passed):
+    official.add("outputs", replies)
+    assert "Imported 3 judgments" in official.load()
+    cache("export", tmp_path / "j.jsonl")
+    evidence = ask(questions(3), replay=tmp_path / "j.jsonl")[1]
+    assert [verdict("official", *pair).passed for pair in zip(ANCHORS, evidence.items(), strict=True)] == passed
+
+
+def test_a_cached_reply_with_no_score_passes_no_removal_under_the_corrected_rules(official):
+    official.add("outputs", [*REPLIES[:2], {}])
+    official.load()
+    [answered] = ask([question(2)], judge="gemini-2.5-pro")[1].items()
+    assert verdict("corrected", ANCHORS[2], answered).unscored
+
+
+def verdict(rules, anchor, answered):
+    (asked, evidence), row = answered, {"sample_id": "x", "audio_path": "x.wav", "transcript": "Good morning."}
+    sample = parse_row(row | {"task": f"{anchor['type']}_editing", "anchor": anchor})
+    [edit], case = sample.edits, Case(sample, asked.audio, "source", None, None, lambda one: one.read(evidence))
+    return getattr(EDITS[type(edit)], rules)(case, edit)
 
 
 def test_a_verdict_from_after_the_retirement_is_not_credited_to_the_papers_judge(official):
     official.add("outputs", ts="2026-12-24T10:00:00")
     official.load()
-    assert consult(questions(3), model="gemini-2.5-pro")[0].identity() == "unreported+asked=gemini-2.5-pro@official"
+    assert ask(questions(3), judge="gemini-2.5-pro")[0].identity() == "unreported+asked=gemini-2.5-pro@official"

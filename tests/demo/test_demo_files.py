@@ -8,7 +8,7 @@ from sebench.benchmarks.benchmark import load_benchmark
 from sebench.benchmarks.edits import BackgroundEdit, SpeakerEdit
 from sebench.benchmarks.samples import TASKS
 from sebench.benchmarks.selection import Selection
-from sebench.judges.llm.judgment_files import write_judgments
+from sebench.judges.llm.judgments import write_judgments
 from tests.small_models import stand_in_models
 from tools.demo.judgments import judgments, made_clips
 from tools.fixtures.corpus import ROOT, SHARED

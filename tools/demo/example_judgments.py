@@ -6,7 +6,7 @@ from sebench.benchmarks.edits import (
     StyleEdit,
 )
 from sebench.benchmarks.samples import Sample
-from sebench.judges.llm.judgment import EXAMPLE_JUDGE, Judgment
+from sebench.judges.llm.judgments import EXAMPLE_JUDGE, Judgment
 from sebench.judges.llm.replies import from_json
 from sebench.questions.question import AudioId, Evidence
 from sebench.questions.ratings import EVENTS, TOP_EVENT_SCORE, TOP_STYLE_SCORE, RatingQuestion

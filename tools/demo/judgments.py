@@ -12,7 +12,7 @@ from sebench.benchmarks.edits import (
     StyleEdit,
 )
 from sebench.benchmarks.selection import Selection
-from sebench.judges.llm.judgment_files import write_judgments
+from sebench.judges.llm.judgments import write_judgments
 from tools.demo.example_judgments import example_judgment
 
 NOTICEABLE = 2

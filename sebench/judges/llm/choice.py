@@ -8,10 +8,9 @@ from pathlib import Path
 
 from sebench.errors import SebenchError
 from sebench.judges.llm.endpoint import Endpoint
-from sebench.judges.llm.judgment import JudgeName, Judgment, name_part
-from sebench.judges.llm.judgment_files import read_judgments, shown
+from sebench.judges.llm.judgments import JudgeName, Judgment, name_part, read_judgments, shown
 from sebench.judges.llm.store import JudgmentStore
-from sebench.phrases import counted
+from sebench.phrases import counted, first_few
 from sebench.questions.ratings import RatingQuestion
 
 Questions = Collection[RatingQuestion]
@@ -96,11 +95,8 @@ class Replayed:
         audio = sorted({self._judgments[key].question.audio for key in self._conflicts})
         if not audio:
             return []
-        listed = ", ".join(audio[:3]) + (", ..." if len(audio) > 3 else "")
-        conflict = (
-            f"{self.name} has conflicting judgments for {counted(len(self._conflicts), 'question')}, on audio {listed}."
-        )
-        return [f"{conflict} The first of each stands."]
+        conflicts = f"conflicting judgments for {counted(len(self._conflicts), 'question')}"
+        return [f"{self.name} has {conflicts}, on audio {first_few(audio)}. The first of each stands."]
 
     @cached_property
     def _by_audio(self) -> dict[str, list[Judgment]]:

@@ -1,18 +1,48 @@
-"""Where calls go, and the one key that is meant for that place."""
+"""Where calls go, with which settings, and the one key that is meant for that place."""
 
 import os
 from dataclasses import dataclass, field
+from typing import Annotated, Any
 from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import Meta, Struct
 
 from sebench.errors import SebenchError
 from sebench.files import digest
-from sebench.judges.llm.settings import DEFAULT_MODEL, Settings
 
 GOOGLE = "https://generativelanguage.googleapis.com"
+DEFAULT_MODEL = "gemini-3.8-flash"
+DEFAULT_PRICE = (1.50, 7.50)
 UNNAMED_MODEL = "default"  # llama.cpp serves one model, whatever name is asked for
 GEMINI_TIMEOUT_SECONDS = 120
 OWN_SERVER_TIMEOUT_SECONDS = 600  # it may queue requests, and run on a CPU
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
+MAX_CONCURRENCY = 256
+
+_Dollars = Annotated[float, Meta(ge=0)]
+Price = tuple[_Dollars, _Dollars]  # for a million tokens in, and a million out
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """A profile's `[llm]` table. It has no address: someone else's profile must not decide where audio and keys go."""
+
+    model: Annotated[str, Meta(min_length=1)] | None = None
+    prompts: str | None = None  # a folder whose files replace the templates of the same names
+    concurrency: Annotated[int, Meta(ge=1, le=MAX_CONCURRENCY)] = 8
+    timeout: Annotated[float, Meta(gt=0, le=3600)] | None = None  # seconds
+    price: Price | None = None
+    ask_not_to_store: bool = True  # a proxy in front of Vertex may refuse that field
+    json_schema: bool = True  # OpenAI's audio models refuse one
+    data_url: bool = False  # DashScope takes the audio only as a `data:` URL
+    stream: bool = False  # and some of its models only stream
+
+
+def read_settings(table: dict[str, Any]) -> Settings:
+    try:
+        return msgspec.convert({name.lower(): value for name, value in table.items()}, Settings)
+    except msgspec.ValidationError as error:
+        raise SebenchError(f"The profile's [llm] table: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -20,8 +50,7 @@ class Endpoint:
     gemini: bool  # else OpenAI-compatible
     url: str
     model: str
-    timeout: float
-    ask_not_to_store: bool
+    settings: Settings
     key: str = field(repr=False)
     fault: str = ""  # what is wrong with an address in the environment; a run that makes no call does not care
 
@@ -40,6 +69,14 @@ class Endpoint:
     @property
     def key_variable(self) -> str:
         return _key_variable(self.gemini)
+
+    @property
+    def timeout(self) -> float:
+        return self.settings.timeout or (GEMINI_TIMEOUT_SECONDS if self.gemini else OWN_SERVER_TIMEOUT_SECONDS)
+
+    @property
+    def price(self) -> Price | None:
+        return self.settings.price or (DEFAULT_PRICE if self.gemini and self.model == DEFAULT_MODEL else None)
 
     @property
     def server(self) -> str:
@@ -67,21 +104,14 @@ def find_endpoint(model: str | None, url: str | None, settings: Settings) -> End
         base = _checked(url, "--judge-url").removesuffix("/chat/completions")
         base = base if urlsplit(base).path else f"{base}/v1"
     else:
-        # Whoever set the SDK's own variable has a key that is meant for that proxy, and not for Google.
+        # Whoever set the variable of Google's SDK has a key that is meant for that proxy, and not for Google.
         variable = "GEMINI_BASE_URL" if os.environ.get("GEMINI_BASE_URL") else "GOOGLE_GEMINI_BASE_URL"
         try:
             base = _checked(os.environ.get(variable) or GOOGLE, variable).removesuffix("/v1beta").removesuffix("/v1")
         except SebenchError as error:
             base, fault = "", str(error).removesuffix(".")
-    return Endpoint(
-        gemini,
-        base,
-        model or settings.model or (DEFAULT_MODEL if gemini else UNNAMED_MODEL),
-        settings.timeout or (GEMINI_TIMEOUT_SECONDS if gemini else OWN_SERVER_TIMEOUT_SECONDS),
-        settings.ask_not_to_store,
-        os.environ.get(_key_variable(gemini), "").strip(),
-        fault,
-    )
+    model = model or settings.model or (DEFAULT_MODEL if gemini else UNNAMED_MODEL)
+    return Endpoint(gemini, base, model, settings, os.environ.get(_key_variable(gemini), "").strip(), fault)
 
 
 def _key_variable(gemini: bool) -> str:

@@ -1,4 +1,4 @@
-"""One run's dealings with the language model: what is at hand, consent, the calls, and what came of them."""
+"""The language model in one run: what is at hand, consent, the calls, and what came of them."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -7,15 +7,13 @@ from threading import Lock
 from typing import Any
 
 from sebench.errors import JudgeUnavailableError, RunError, SebenchError
-from sebench.judges.llm import judge_notes
+from sebench.judges.llm import notes
 from sebench.judges.llm.calls import Calls, LoadClip
 from sebench.judges.llm.choice import Replayed, Stored
-from sebench.judges.llm.cost import PRICES, Plan, dollars
-from sebench.judges.llm.endpoint import find_endpoint
-from sebench.judges.llm.judgment import EXAMPLE_JUDGE, JudgeName, Judgment
-from sebench.judges.llm.judgment_files import from_evidence
+from sebench.judges.llm.endpoint import MAX_CONCURRENCY, find_endpoint, read_settings
+from sebench.judges.llm.judgments import EXAMPLE_JUDGE, JudgeName, Judgment, from_evidence
+from sebench.judges.llm.notes import Plan, dollars
 from sebench.judges.llm.prompts import Prompts
-from sebench.judges.llm.settings import MAX_CONCURRENCY, read_settings
 from sebench.judges.llm.store import JudgmentStore
 from sebench.options import Options
 from sebench.questions.question import AudioId, Evidence, Question
@@ -33,14 +31,13 @@ class LanguageModel:
             raise SebenchError(f"--replay calls no model, so it cannot go with --live or --judge-url. {advice}")
         self._options, self._table, self._folder = options, table, folder
         self._progress = options.progress
-        self._settings = settings = read_settings(table)
-        self._concurrency = settings.concurrency if options.judge_jobs is None else options.judge_jobs
-        if not 1 <= self._concurrency <= MAX_CONCURRENCY:
+        settings = read_settings(table)
+        concurrency = settings.concurrency if options.judge_jobs is None else options.judge_jobs
+        if not 1 <= concurrency <= MAX_CONCURRENCY:
             raise SebenchError(f"--judge-jobs must be from 1 to {MAX_CONCURRENCY}.")
         self._prompts = Prompts(folder / settings.prompts.replace("\\", "/") if settings.prompts else None)
         self._judge = JudgeName.parse(options.judge or "")
         self._endpoint = find_endpoint(self._judge.model if self._judge else options.judge, options.judge_url, settings)
-        self._price = settings.price or (PRICES.get(self._endpoint.model) if self._endpoint.gemini else None)
         self._store = JudgmentStore(self._progress)
         named = bool(options.judge or settings.model)
         self._held: Stored | Replayed = (
@@ -51,7 +48,7 @@ class LanguageModel:
         self._lock = Lock()
         self._names: dict[RatingQuestion, list[str]] = {}
         self._answers: dict[RatingQuestion, Judgment] = {}
-        self._calls = Calls(self._endpoint, self._prompts, self._concurrency, self._receive, self._progress)
+        self._calls = Calls(self._endpoint, self._prompts, concurrency, self._receive, self._progress)
         self._called = False
         self._judged_before: JudgeName | None = None  # set when asking again
         self._again: LanguageModel | None = None
@@ -101,23 +98,18 @@ class LanguageModel:
         return str(self._judge) if self._answers else None
 
     def usage(self) -> dict[str, Any]:
-        used = self._calls.used
+        used, price = self._calls.used, self._endpoint.price
         tokens = used["input_tokens"], used["output_tokens"]
+        mode = "live" if used["calls"] else "stored" if self._answers else "none"
         return {
-            "mode": "replayed"
-            if self._options.replay
-            else "live"
-            if used["calls"]
-            else "stored"
-            if self._answers
-            else "none",
+            "mode": "replayed" if self._options.replay else mode,
             "judge": self.identity(),
             "questions": len(self._names),
             "judgments": len(self._answers),
             "calls": used["calls"],
             "input_tokens": tokens[0],
             "output_tokens": tokens[1],
-            "cost_usd": round(dollars(self._price, *tokens), 4) if self._price else None,
+            "cost_usd": round(dollars(price, *tokens), 4) if price else None,
             "misses": self._misses(),
         }
 
@@ -125,18 +117,18 @@ class LanguageModel:
         if self._again:
             return self._again.notes()
         missing = [question for question in list(self._names) if question not in self._answers]
-        notes: list[str] = []
+        said: list[str] = []
         if self._judge and self._answers:
             host = None if self._options.replay else self._endpoint.host
-            notes += judge_notes.about_judge(self._judge, list(self._answers.values()), host)
+            said += notes.about_judge(self._judge, list(self._answers.values()), host)
             if self._judged_before not in (None, self._judge):
-                notes.append(f"The run's judge was {self._judged_before}, and the new judgments are by {self._judge}.")
-        notes += judge_notes.about_misses(self._misses())
+                said.append(f"The run's judge was {self._judged_before}, and the new judgments are by {self._judge}.")
+        said += notes.about_misses(self._misses())
         if missing:
-            notes.append(f"{len(missing):,} of {len(self._names):,} judgments are missing. {self._remedy()}")
+            said.append(f"{len(missing):,} of {len(self._names):,} judgments are missing. {self._remedy()}")
         if self._calls.used["calls"]:
-            notes.append(judge_notes.about_spending(self._calls.used, self._price))
-        return notes if self._judged_before else notes + self._held.notes(self._judge, missing)
+            said.append(notes.about_spending(self._calls.used, self._endpoint.price))
+        return said if self._judged_before else said + self._held.notes(self._judge, missing)
 
     def ask_again(self, lines: Iterable[Evidence], load_clip: LoadClip) -> list[Evidence | None]:
         """New judgments of the same questions, by the same model unless the options name one. None is stored."""
@@ -157,7 +149,7 @@ class LanguageModel:
 
     def _priced(self, total: int, at_hand: int, to_ask: list[RatingQuestion], seconds: Mapping[AudioId, float]) -> Plan:
         audio = sum(seconds[question.audio] for question in to_ask)
-        return Plan(total, at_hand, tuple(to_ask), audio, self._endpoint.model, self._endpoint.host, self._price)
+        return Plan(total, at_hand, tuple(to_ask), audio, replace(self._endpoint, key=""))
 
     def _unaskable(self) -> str | None:
         """Why a call would not reach the judge whose judgments are in use."""
@@ -179,7 +171,7 @@ class LanguageModel:
         if self._calls.stopped_because or not (live or (confirm and confirm(plan))):
             return False
         if not self._judged_before:
-            self._store.check_writable()
+            self._store.add([])  # a store that cannot be written is found before money is spent
         if live:
             self._progress.note(plan.describe())
         self._called = True
@@ -190,7 +182,7 @@ class LanguageModel:
             first = self._judge is None
             self._judge = judge = self._judge or fresh.judge
         if first and not judge.version.startswith(judge.model):
-            self._progress.note(next(judge_notes.about_judge(judge, [], None)))
+            self._progress.note(next(notes.about_judge(judge, [], None)))
         # Giving a judge's full name is the user's word that a server which has moved is the same one.
         kept = replace(fresh, judge=replace(fresh.judge, server=judge.server))
         try:
@@ -225,4 +217,4 @@ class LanguageModel:
             return "The same command asks again for these alone."
         if self._judged_before:
             return f"At present {obstacle}." if (obstacle := self._obstacle()) else "Asking again needs --live."
-        return judge_notes.how_to_close(self._endpoint, self._obstacle())
+        return notes.how_to_close(self._endpoint, self._obstacle())

@@ -1,6 +1,7 @@
 """The shape of a reply, and the check that keeps anything else from becoming a verdict."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -22,10 +23,10 @@ from sebench.questions.ratings import (
 )
 
 MAX_RATIONALE_CHARACTERS = 2_000
+UNKNOWN_EMOTION = "unknown"
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
-_FLAGS = dict.fromkeys(("true", "yes", "y", "1", "success", "successful"), True) | dict.fromkeys(
-    ("false", "no", "n", "0"), False
-)
+_TRUE = ("true", "yes", "y", "1", "success", "successful")
+_FLAGS = dict.fromkeys(_TRUE, True) | dict.fromkeys(("false", "no", "n", "0"), False)
 
 
 class BadReplyError(ValueError):
@@ -67,8 +68,11 @@ def from_text(question: RatingQuestion, text: str) -> Rating:
     raise BadReplyError("is not JSON")
 
 
-def from_json(question: RatingQuestion, value: object) -> Rating:
-    """Whatever decides the verdict must be there and on its scale; what is only reported may be absent."""
+def from_json(question: RatingQuestion, value: object, official: bool = False) -> Rating:
+    """Whatever decides the verdict must be there and on its scale; what is only reported may be absent.
+
+    The `official` evaluator never asks twice, so its answers may also name no emotion, or leave out events.
+    """
     if not isinstance(value, dict):
         raise BadReplyError("is not a JSON object")
     reply = _by_label(value)
@@ -79,19 +83,49 @@ def from_json(question: RatingQuestion, value: object) -> Rating:
         "audio_newer_than_verdict": reply.get("audio-newer-than-verdict") is True,
     }
     if isinstance(question, NameEmotion):
-        return EmotionRating(_emotion(question, reply), **remarks)
+        return EmotionRating(_emotion(question, reply, official), **remarks)
     if isinstance(question, RateStyle):
         return _style(question, reply, remarks)
     scores = _scores(reply.get("event-scores"), EVENTS, TOP_EVENT_SCORE)
-    if len(scores) < len(EVENTS):
+    if len(scores) < len(EVENTS) and not official:
         raise BadReplyError(f"lacks `event_scores` from 0 to {TOP_EVENT_SCORE} for all of {', '.join(EVENTS)}")
     return EventRating(scores, **remarks)
 
 
-def _emotion(question: NameEmotion, reply: dict[str, Any]) -> str:
+def from_official(question: RatingQuestion, reply: dict[str, Any]) -> Rating:
+    """A cached reply, read as the official evaluator reads it: keys must be exact, and scores are clamped."""
+    read = {name: reply.get(name) for name in ("confidence", "rationale", "dominant_style")}
+    if isinstance(question, NameEmotion):
+        label = canonical_emotion(str(reply.get("predicted_emotion")))
+        read["predicted_emotion"] = label if label in EMOTIONS[question.taxonomy] else UNKNOWN_EMOTION
+    elif isinstance(question, RateStyle):
+        read["style_scores"] = scores = _clamped(reply.get("style_scores"), STYLES, TOP_STYLE_SCORE)
+        stated = {"target_style_score": scores.get(question.style)} | reply
+        read |= {"target_style_score": 0} | _clamped(stated, ("target_style_score",), TOP_STYLE_SCORE)
+        if (said := reply.get("target_style_success")) is not None:
+            read["target_style_success"] = bool(_flag(said))
+    else:
+        read["event_scores"] = _clamped(reply.get("event_scores"), EVENTS, TOP_EVENT_SCORE)
+    return from_json(question, read, official=True)
+
+
+def _clamped(given: Any, names: tuple[str, ...], top: int) -> dict[str, int]:
+    scores = {}
+    for name in names:
+        with suppress(LookupError, TypeError, ValueError, OverflowError):
+            scores[name] = min(max(round(float(given[name])), 0), top)
+    return scores
+
+
+def _flag(said: object) -> bool | None:
+    return bool(said) if isinstance(said, int | float) else _FLAGS.get(str(said).strip().lower())
+
+
+def _emotion(question: NameEmotion, reply: dict[str, Any], official: bool) -> str:
     if not isinstance(named := reply.get("predicted-emotion"), str):
         raise BadReplyError("lacks `predicted_emotion`")
-    if (label := canonical_emotion(named)) not in EMOTIONS[question.taxonomy]:
+    label = canonical_emotion(named)
+    if label not in EMOTIONS[question.taxonomy] and not (official and label == UNKNOWN_EMOTION):
         raise BadReplyError("has a `predicted_emotion` outside the set of labels")
     return label
 
@@ -102,8 +136,7 @@ def _style(question: RateStyle, reply: dict[str, Any], remarks: dict[str, Any]) 
     if score is None:
         raise BadReplyError(f"lacks a `target_style_score` from 0 to {TOP_STYLE_SCORE}")
     said = reply.get("target-style-success")
-    success = bool(said) if isinstance(said, int | float) else _FLAGS.get(str(said).strip().lower())
-    if success is None and said is not None:
+    if (success := _flag(said)) is None and said is not None:
         raise BadReplyError("has a `target_style_success` that is neither true nor false")
     named = _label(reply.get("dominant-style"))
     dominant = named if named in STYLES else max(scores, key=scores.__getitem__, default=None)

@@ -1,33 +1,28 @@
-"""Judgments already paid for. Each is kept twice, in a journal and in a database, and neither is ever overwritten."""
+"""Judgments already paid for: one file of JSON lines, which only grows."""
 
+import os
 import shutil
-import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from threading import RLock
-from typing import TypeVar
 
 import msgspec
 from filelock import FileLock
 
 from sebench import folders
 from sebench.errors import RunError
-from sebench.judges.llm.journal import Journal
-from sebench.judges.llm.judgment import JudgeName, Judgment
-from sebench.judges.llm.judgment_files import parse_line
+from sebench.judges.llm.judgments import JudgeName, Judgment, parse_line
 from sebench.phrases import counted
 from sebench.progress import Progress
 from sebench.questions.ratings import RatingQuestion
-from sebench.store.database import DamagedStoreError, Database
-
-T = TypeVar("T")
-
-_CONTENTS = "contents"
 
 
-class _Contents(msgspec.Struct):
-    journal_bytes: int  # how much of the journal the database holds
-    judges: set[str]
+class _Heading(msgspec.Struct):
+    """Enough to find a line by. The rest is checked only when it is wanted."""
+
+    key: str
+    judge: str
 
 
 class JudgmentStore:
@@ -35,97 +30,97 @@ class JudgmentStore:
 
     def __init__(self, progress: Progress | None = None) -> None:
         self.folder = folders.judgments()
+        self._journal = self.folder / "journal.jsonl"
         self._progress = progress or Progress()
-        self._journal = Journal(self.folder / "journal.jsonl")
         self._threads, self._processes = RLock(), FileLock(self.folder / "lock")
-        self._database: Database | None = None
+        self._lines: dict[str, bytes] = {}
+        self._judges: set[str] = set()
+        self._read_to: int | None = None
 
     def judges(self) -> set[JudgeName]:
-        if not self.folder.exists():
-            return set()
-        with self._locked():
-            return {judge for name in self._contents().judges if (judge := JudgeName.parse(name))}
+        self._catch_up()
+        return {judge for name in list(self._judges) if (judge := JudgeName.parse(name))}
 
     def find(self, judge: JudgeName, question: RatingQuestion) -> Judgment | None:
-        with self._threads:
-            return self._find(judge.key(question))
+        self._catch_up()
+        return self._judgment(judge.key(question))
+
+    def all(self) -> list[Judgment]:
+        self._catch_up()
+        return [judgment for key in list(self._lines) if (judgment := self._judgment(key))]
 
     def add(self, judgments: Iterable[Judgment]) -> list[Judgment]:
         """Store those that are new, and return what the store now holds in the place of each."""
+        new: dict[str, Judgment] = {}
         with self._locked():
-            contents, held, new = self._contents(), [], dict[str, Judgment]()
-            for judgment in judgments:
-                key = judgment.key
-                held.append(new.get(key) or self._find(key) or new.setdefault(key, judgment))
-            if new:
-                lines = {key: _line(judgment) for key, judgment in new.items()}
-                self._journal.append([line.encode() for line in lines.values()])
-                self._index(lines, contents.judges | {str(judgment.judge) for judgment in new.values()})
+            self._catch_up()
+            held = [self._judgment(one.key) or new.setdefault(one.key, one) for one in judgments]
+            lines = ({"key": key, **msgspec.structs.asdict(one.evidence()), "via": one.via} for key, one in new.items())
+            self._append(msgspec.json.Encoder().encode_lines(lines))
         return held
-
-    def check_writable(self) -> None:
-        """Before money is spent."""
-        with self._locked():
-            self._journal.append([])
-
-    def all(self) -> list[Judgment]:
-        if not self.folder.exists():
-            return []
-        with self._locked():
-            rows = self._with_database(lambda database: [line for _, line in database.items()]) or []
-            lines = dict.fromkeys([*self._journal.lines(), *(row.encode() for row in rows)])
-        return list({judgment.key: judgment for line in lines if (judgment := _parsed(line))}.values())
 
     def clear(self) -> None:
         with self._locked():
-            self._close()
             for database in self.folder.glob("database*"):
                 shutil.rmtree(database)
-            self._journal.path.unlink(missing_ok=True)
+            self._journal.unlink(missing_ok=True)
+            self._read_to = None
 
-    def _find(self, key: str) -> Judgment | None:
-        row = self._with_database(lambda database: database.get(key))
-        found = _parsed(row) or _parsed(self._journal.get(key))
+    def _judgment(self, key: str) -> Judgment | None:
+        try:
+            found = parse_line(self._lines[key])
+        except (KeyError, ValueError):
+            return None
         return found if found and found.key == key else None
 
-    def _contents(self) -> _Contents:
-        """First give the database what a crash, a full disk or corruption kept from it."""
-        row = self._with_database(lambda database: database.get(_CONTENTS))
-        contents = msgspec.json.decode(row, type=_Contents) if row else _Contents(-1, set())
-        if contents.journal_bytes != self._journal.size():
-            if damaged := sum(_parsed(line) is None for line in self._journal.lines()):
-                self._progress.note(
-                    f"{self._journal.path} has {counted(damaged, 'damaged line')}, which sebench skips."
-                )
-            every = self.all()
-            contents.judges = {str(judgment.judge) for judgment in every}
-            self._index({judgment.key: _line(judgment) for judgment in every}, contents.judges)
-        return contents
+    def _append(self, lines: bytes) -> None:
+        """On the disk when it returns. If it raises, the file is as it was."""
+        with self._journal.open("a+b", buffering=0) as file:
+            end = file.seek(0, os.SEEK_END)
+            file.seek(max(end - 1, 0))
+            torn = file.read(1) not in (b"", b"\n")  # by a crash in the middle of a write
+            rest = memoryview(b"\n" * torn + lines)
+            try:
+                while rest:
+                    rest = rest[file.write(rest) :]
+                os.fsync(file.fileno())
+            except OSError:
+                file.truncate(end)
+                raise
 
-    def _index(self, lines: dict[str, str], judges: set[str]) -> None:
-        contents = msgspec.json.encode(_Contents(self._journal.size(), judges)).decode()
-        self._with_database(lambda database: database.set_many(lines | {_CONTENTS: contents}))
+    def _catch_up(self) -> None:
+        """Read what any process has added since last time."""
+        with self._threads:
+            size = self._journal.stat().st_size if self._journal.exists() else 0
+            if self._read_to is None or size < self._read_to:  # new, or cleared
+                self._lines, self._judges, self._read_to = {}, set(), 0
+                self._index(self._database_rows())
+            if size > self._read_to:
+                with self._locked(), self._journal.open("rb") as file:
+                    file.seek(self._read_to)
+                    damaged, self._read_to = self._index(file), file.tell()
+                if damaged:
+                    self._progress.note(f"{self._journal} has {counted(damaged, 'damaged line')}, which sebench skips.")
 
-    def _with_database(self, action: Callable[[Database], T]) -> T | None:
-        """None when the database fails, since the journal can stand in for it."""
-        folder = self.folder / "database"
-        try:
-            if self._database is None:
-                self._database = Database(folder)
-            return action(self._database)
-        except DamagedStoreError as damage:
-            self._close()
-            with suppress(OSError):
-                aside = folder.rename(folder.with_name(f"database-corrupt-{time.time_ns()}"))
-                self._progress.note(f"{damage} It is now in {aside}; the judgments are kept in {self._journal.path}.")
-        except RunError:
-            pass
-        return None
+    def _index(self, lines: Iterable[bytes]) -> int:
+        """Returns how many are damaged."""
+        damaged = 0
+        for line in filter(bytes.strip, lines):
+            try:
+                heading = msgspec.json.decode(line, type=_Heading)
+            except ValueError:
+                damaged += 1
+            else:
+                self._lines[heading.key] = line  # a key recurs only after a damaged line
+                self._judges.add(heading.judge)
+        return damaged
 
-    def _close(self) -> None:
-        if self._database is not None:
-            self._database.close()
-        self._database = None
+    def _database_rows(self) -> list[bytes]:
+        """Older stores have a second copy of each line, after a checksum. It may outlive a damaged journal."""
+        if (path := self.folder / "database" / "cache.db").exists():
+            with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as database:
+                return [line for [line] in database.execute("SELECT CAST(substr(value, 9) AS BLOB) FROM Cache") if line]
+        return []
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -134,17 +129,5 @@ class JudgmentStore:
             with self._threads, self._processes:
                 yield
         except OSError as error:
-            advice = "Free some space, or set SEBENCH_CACHE_DIR to another folder; a rerun resumes."
+            advice = "Set SEBENCH_CACHE_DIR to a folder that can be written and has space; a rerun resumes."
             raise RunError(f"Cannot store judgments in {self.folder}: {error.strerror}. {advice}") from None
-
-
-def _line(judgment: Judgment) -> str:
-    fields = {"key": judgment.key, **msgspec.structs.asdict(judgment.evidence()), "via": judgment.via}
-    return msgspec.json.encode(fields).decode()
-
-
-def _parsed(line: str | bytes | None) -> Judgment | None:
-    try:
-        return parse_line(line) if line else None
-    except ValueError:
-        return None

@@ -4,7 +4,7 @@ from sebench.errors import SebenchError
 from sebench.judges.llm import replies
 from sebench.judges.llm.prompts import BUILT_IN, Prompts
 from sebench.questions.ratings import EMOTIONS, NameEmotion, RateStyle
-from tests.llm_support import consult, consultation, question, questions, server  # noqa: F401
+from tests.llm_support import ask, language_model, question, questions, server  # noqa: F401
 
 # ruff: noqa: F811
 
@@ -35,9 +35,9 @@ def test_a_transcript_is_only_text():
 
 
 def test_replacing_one_template_asks_again_only_its_kind(server, tmp_path):
-    before, _ = consult(questions(3), live=True)
+    before, _ = ask(questions(3), live=True)
     (tmp_path / "emotion.en.txt").write_text("Which of $labels?")
-    after, evidence = consult(questions(3), live=True, settings={"prompts": str(tmp_path)})
+    after, evidence = ask(questions(3), live=True, settings={"prompts": str(tmp_path)})
     assert [request.prompt[:14] for request in server.requests[3:]] == ["Which of angry"]
     assert [line.judge for line in evidence.values()] == [after.identity()] * 3
     assert after.identity() != before.identity()
@@ -71,4 +71,4 @@ def test_a_bad_template_is_refused(tmp_path, name, content, cause):
 @pytest.mark.parametrize("table", [{"url": "http://localhost:1"}, {"concurrency": 0}, {"price": [1]}])
 def test_a_bad_profile_table_names_its_key(table):
     with pytest.raises(SebenchError, match=next(iter(table))):
-        consultation(table)
+        language_model(table)

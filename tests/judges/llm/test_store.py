@@ -1,7 +1,6 @@
 import json
-import pickle
 import random
-import sqlite3
+import shutil
 import subprocess
 import sys
 import time
@@ -12,12 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sebench import folders
-from sebench.errors import RunError, SebenchError
-from sebench.judges.llm.judgment import JudgeName, name_part
-from sebench.judges.llm.judgment_files import parse_line, read_judgments, write_judgments
+from sebench.errors import SebenchError
+from sebench.judges.llm.judgments import JudgeName, name_part, read_judgments, write_judgments
 from sebench.judges.llm.store import JudgmentStore
 from sebench.questions.question import Evidence
-from sebench.store.database import Database
 from tests.llm_server import LanguageModelServer
 from tests.llm_support import Notes, judgment
 from tools.fixtures.corpus import ROOT
@@ -26,15 +23,13 @@ THREE = [judgment(seed) for seed in range(3)]
 
 
 def python(code):
-    prelude = "from sebench.store.judgments import JudgmentStore\nfrom tests.llm_support import judgment\n"
+    prelude = "from sebench.judges.llm.store import JudgmentStore\nfrom tests.llm_support import judgment\n"
     return subprocess.Popen([sys.executable, "-c", prelude + code], cwd=ROOT, stdout=subprocess.PIPE, text=True)
 
 
 @pytest.fixture
 def folder():
-    store = JudgmentStore()
-    store.add(THREE)
-    store._close()
+    JudgmentStore().add(THREE)
     return folders.judgments()
 
 
@@ -52,32 +47,34 @@ def test_a_judgment_is_never_overwritten(folder):
     assert reopened()[1] == ""
 
 
-@pytest.mark.parametrize("start", [0, 4096])
-def test_a_corrupt_database_is_named_and_no_judgment_is_lost(folder, start):
-    path = folder / "database" / "cache.db"
-    content = path.read_bytes()
-    path.write_bytes(content[:start] + b"\xa5" * (len(content) - start))
-    assert f"{path} is corrupt" in reopened()[1]
-    assert reopened()[1] == ""
-
-
-def test_a_damaged_journal_is_named_and_no_judgment_is_lost(folder):
-    (folder / "journal.jsonl").write_bytes(b'\xff\x00{"key":"torn')
+def test_a_damaged_line_is_named_and_costs_no_other(folder):
+    journal = folder / "journal.jsonl"
+    journal.write_bytes(b"\xff\x00\n" + journal.read_bytes() + b'{"key":"torn')
     store, said = reopened()
-    assert "journal.jsonl has 1 damaged line" in said
+    assert "journal.jsonl has 2 damaged lines" in said
     store.add([judgment(7)])
-    assert parse_line((folder / "journal.jsonl").read_bytes().splitlines()[-1]) == judgment(7)
+    assert JudgmentStore().all() == [*THREE, judgment(7)]
 
 
-def test_a_planted_pickle_is_not_loaded_and_costs_no_judgment(folder, tmp_path):
-    class Planted:
-        def __reduce__(self):
-            return (tmp_path / "loaded").touch, ()
+def test_what_another_run_adds_or_clears_is_seen(folder):
+    store, _ = reopened()
+    JudgmentStore().add([judgment(7)])
+    assert store.all() == [*THREE, judgment(7)]
+    JudgmentStore().clear()
+    assert store.all() == []
 
-    with sqlite3.connect(folder / "database" / "cache.db") as database:
-        database.execute("UPDATE Cache SET mode = 4, value = ? WHERE key != 'contents'", [pickle.dumps(Planted())])
-    reopened()
-    assert not (tmp_path / "loaded").exists()
+
+@pytest.mark.parametrize("damaged", [None, "journal.jsonl", "database/cache.db"])
+def test_a_store_with_a_database_opens_whole_from_either_copy(damaged):
+    folder = shutil.copytree(ROOT / "tests/stored/judgments-with-database", folders.judgments())
+    expected = set(read_judgments(folder / "journal.jsonl"))
+    if damaged:
+        (folder / damaged).write_bytes(b"\xa5" * 5000)
+    store = JudgmentStore()
+    assert set(store.all()) == expected == {store.find(one.judge, one.question) for one in expected} != set()
+    assert store.judges() == {one.judge for one in expected}
+    store.clear()
+    assert store.all() == JudgmentStore().all() == []
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
@@ -92,19 +89,6 @@ except Exception as error:
     print(error)""")
     assert "Cannot store judgments" in child.communicate()[0]
     assert (folder / "journal.jsonl").read_bytes() == before
-    reopened()
-
-
-def test_the_journal_stands_in_while_the_database_cannot_be_written(monkeypatch):
-    def full(_database, _items):
-        raise RunError("The disk is full.")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Database, "set_many", full)
-        JudgmentStore().add(THREE)
-        reopened()
-    reopened()[0]._close()
-    (folders.judgments() / "journal.jsonl").unlink()
     reopened()
 
 

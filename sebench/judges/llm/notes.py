@@ -1,15 +1,54 @@
-"""What a run tells its user about the language model."""
+"""What the user is told: beforehand what the calls will cost, and afterwards who answered and what is missing."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 
-from sebench.judges.llm.cost import Price, dollars
-from sebench.judges.llm.endpoint import UNNAMED_MODEL, Endpoint
-from sebench.judges.llm.judgment import EXAMPLE_JUDGE, UNREPORTED_VERSION, JudgeName, Judgment
-from sebench.phrases import counted
+from sebench.judges.llm.endpoint import UNNAMED_MODEL, Endpoint, Price
+from sebench.judges.llm.judgments import EXAMPLE_JUDGE, OFFICIAL_PROMPTS, UNREPORTED_VERSION, JudgeName, Judgment
+from sebench.phrases import counted, first_few
+from sebench.questions.ratings import RatingQuestion
 
-OFFICIAL_PROMPTS = "official"
-NAMES_SHOWN = 3
+AUDIO_TOKENS_A_SECOND = 32
+PROMPT_TOKENS = 300
+OUTPUT_TOKENS = (600, 1_700)  # mostly thinking, whose length the model chooses
+FREE_TIER = "On its free tier, Google may use the uploads to improve its products, and people may review them."
+
+
+def dollars(price: Price, input_tokens: float, output_tokens: float) -> float:
+    return (price[0] * input_tokens + price[1] * output_tokens) / 1e6
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a run would ask of the language model."""
+
+    questions: int
+    at_hand: int
+    to_ask: tuple[RatingQuestion, ...]
+    audio_seconds: float
+    endpoint: Endpoint  # without its key
+
+    @property
+    def calls(self) -> int:
+        return len(self.to_ask)
+
+    @property
+    def cost(self) -> tuple[float, ...] | None:
+        """A low and a high estimate in US dollars, or None if the price is not known."""
+        price, heard = self.endpoint.price, self.audio_seconds * AUDIO_TOKENS_A_SECOND + self.calls * PROMPT_TOKENS
+        return tuple(dollars(price, heard, self.calls * tokens) for tokens in OUTPUT_TOKENS) if price else None
+
+    def describe(self) -> str:
+        held = f"Language model: {self.at_hand:,} of {self.questions:,} judgments are at hand."
+        if not self.calls:
+            return held
+        cost = "The cost is unknown; `price` in a profile's [llm] table gives an estimate."
+        if self.cost:
+            cost = "Estimated cost: ${:,.2f} to ${:,.2f}.".format(*self.cost)
+        calls = f"{counted(self.calls, 'call')} to {self.endpoint.model}"
+        upload = f"uploading {self.audio_seconds / 60:,.1f} min of audio to {self.endpoint.host or 'its server'}"
+        return f"{held} The rest take {calls}, {upload}. {cost}" + (f" {FREE_TIER}" if self.endpoint.gemini else "")
 
 
 def about_judge(judge: JudgeName, judgments: Collection[Judgment], host: str | None) -> Iterator[str]:
@@ -37,8 +76,7 @@ def about_misses(causes: Mapping[str, str]) -> Iterator[str]:
     for name, cause in sorted(causes.items()):
         names[cause].append(name)
     for cause, some in sorted(names.items()):
-        more = f" and {len(some) - NAMES_SHOWN:,} more" if len(some) > NAMES_SHOWN else ""
-        yield f"No judgment for {', '.join(some[:NAMES_SHOWN])}{more}: {cause}."
+        yield f"No judgment for {first_few(some)}: {cause}."
 
 
 def how_to_close(endpoint: Endpoint, obstacle: str | None) -> str:
