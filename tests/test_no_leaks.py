@@ -51,3 +51,8 @@ def test_an_offline_run_opens_no_socket_and_leaves_only_its_own_files(tmp_path):
     strangers = [str(path) for path in left if "sebench" not in path.parts]
     assert (re.findall(r".*AF_INET.*", (tmp_path / "trace").read_text()), strangers) == ([], [])
     assert left
+
+
+def test_no_runtime_is_started_until_a_judge_loads():
+    code = "import sys, sebench.api; print([name for name in sys.modules if 'onnx' in name])"
+    assert subprocess.check_output([sys.executable, "-c", code]) == b"[]\n"

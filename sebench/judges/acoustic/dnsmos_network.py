@@ -8,15 +8,17 @@ from collections.abc import Sequence
 from itertools import pairwise
 from math import lcm
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import numpy.typing as npt
-import onnx
 from numpy.lib.stride_tricks import sliding_window_view
-from onnx import helper, numpy_helper
 
 from sebench.audio import Samples
 from sebench.judges.runtime import open_session
+
+if TYPE_CHECKING:
+    from onnx import GraphProto, ModelProto
 
 Features = npt.NDArray[np.float32]  # [1, channel, cell, frequency]
 
@@ -35,6 +37,8 @@ SCORES = "Identity:0"
 
 class Network:
     def __init__(self, path: Path) -> None:
+        import onnx  # slow to import, and only needed once the judge loads
+
         model = onnx.load(path)
         _drop_dead_channels(model.graph)
         self._body = open_session(_part(model, FRAMES, CELLS, rank=3))
@@ -74,8 +78,10 @@ def _blocks(cells: npt.NDArray[np.int64]) -> list[npt.NDArray[np.int64]]:
     return [block for run in runs for block in np.array_split(run, -(-len(run) // BLOCK_CELLS))]
 
 
-def _drop_dead_channels(graph: onnx.GraphProto) -> None:
+def _drop_dead_channels(graph: "GraphProto") -> None:
     """The weakest filters of the widest layer give zero on speech, noise, tones and silence at any level."""
+    from onnx import numpy_helper
+
     tensors = {tensor.name: tensor for tensor in graph.initializer}
     kernel = numpy_helper.to_array(tensors["conv2d_1/kernel:0"])
     kept = np.sort(np.argsort(np.square(kernel).sum(axis=(1, 2, 3)))[UNUSED_CHANNELS:])
@@ -83,16 +89,18 @@ def _drop_dead_channels(graph: onnx.GraphProto) -> None:
         tensors[name].CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensors[name]).take(kept, axis), name))
 
 
-def _part(model: onnx.ModelProto, first: str, last: str, rank: int) -> bytes:
+def _part(model: "ModelProto", first: str, last: str, rank: int) -> bytes:
     """The nodes from one tensor to another, for input of any size."""
+    from onnx import TensorProto, helper
+
     makers = {node.output[0]: place for place, node in enumerate(model.graph.node)}
     nodes = model.graph.node[makers[first] + 1 : makers[last] + 1]
     used = {name for node in nodes for name in node.input}
     graph = helper.make_graph(
         nodes,
         "dnsmos",
-        [helper.make_tensor_value_info(first, onnx.TensorProto.FLOAT, [None] * rank)],
-        [helper.make_tensor_value_info(last, onnx.TensorProto.FLOAT, None)],
+        [helper.make_tensor_value_info(first, TensorProto.FLOAT, [None] * rank)],
+        [helper.make_tensor_value_info(last, TensorProto.FLOAT, None)],
         [tensor for tensor in model.graph.initializer if tensor.name in used],
     )
     part = helper.make_model(graph, opset_imports=model.opset_import, ir_version=model.ir_version)

@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import numpy.typing as npt
-from onnxruntime import InferenceSession
 
 from sebench.judges.asr.whisper.checkpoint import Shape
 from sebench.judges.asr.whisper.features import HOP, RATE, WINDOW_SAMPLES, Floats, log_mel
 from sebench.judges.asr.whisper.padding import Padding, StandIns
 from sebench.judges.runtime import open_session, session_options
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 
 class Sessions:
@@ -21,7 +24,7 @@ class Sessions:
         (product,) = open_session(folder / "probe.onnx").run(None, {"levels": np.full((4, 16), 255, np.uint8)})
         self.saturates = bool((product != 16 * 255 * 127).any())
 
-    def open(self, name: str) -> InferenceSession:
+    def open(self, name: str) -> "InferenceSession":
         options = session_options()
         if self.saturates:  # these kernels are exact everywhere, but less than half as fast as VNNI's
             options.add_session_config_entry("session.x64quantprecision", "1")
