@@ -1,1 +1,1 @@
-"""Measurements and judgments on disk."""
+"""Measurements on disk and in memory."""

@@ -11,7 +11,7 @@ import msgspec
 from filelock import FileLock
 
 from sebench import folders
-from sebench.errors import RunError
+from sebench.errors import RunError, write_failure
 from sebench.judges.llm.judgments import JudgeName, Judgment, parse_line
 from sebench.phrases import counted
 from sebench.progress import Progress
@@ -129,5 +129,5 @@ class JudgmentStore:
             with self._threads, self._processes:
                 yield
         except OSError as error:
-            advice = "Set SEBENCH_CACHE_DIR to a folder that can be written and has space; a rerun resumes."
-            raise RunError(f"Cannot store judgments in {self.folder}: {error.strerror}. {advice}") from None
+            advice = write_failure(error, "SEBENCH_CACHE_DIR")
+            raise RunError(f"Cannot store judgments in {self.folder}: {advice}") from None

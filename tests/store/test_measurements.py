@@ -7,9 +7,8 @@ import diskcache
 import pytest
 
 from sebench import folders
-from sebench.progress import Progress
-from sebench.store.database import Database
 from sebench.store.measurements import MeasurementStore, MemoryStore
+from tests.hub_server import Notes
 
 
 class Trap:
@@ -20,45 +19,31 @@ class Trap:
         return Path.touch, (self.path,)
 
 
-class Notes(Progress):
-    def __init__(self):
-        self.said = []
-
-    def note(self, message):
-        self.said.append(message)
-
-
 def test_a_planted_pickle_is_never_loaded(tmp_path):
     sprung = tmp_path / "sprung"
-    with diskcache.Cache(tmp_path / "store") as cache:
+    with diskcache.Cache(folders.measurements()) as cache:
         cache["key"] = Trap(sprung)
         cache[Trap(sprung)] = "a pickled key"
-    database = Database(tmp_path / "store")
-    assert (database.get("key"), list(database.items())) == (None, [])
-    database.set("key", "text")
-    assert (database.get("key"), sprung.exists()) == ("text", False)
+    store = MeasurementStore()
+    assert store.get("key") is None
+    store.put({"key": "text"})
+    assert (store.get("key"), store.clear(), sprung.exists()) == ("text", 2, False)
     pickle.loads(pickle.dumps(Trap(sprung)))
     assert sprung.exists()
 
 
-def test_a_changed_value_reads_as_absent(tmp_path):
-    Database(tmp_path).set("key", '{"cosine":0.41}')
-    with closing(sqlite3.connect(tmp_path / "cache.db")) as connection, connection:
+def test_a_changed_value_reads_as_absent():
+    MeasurementStore().put({"key": '{"cosine":0.41}'})
+    with closing(sqlite3.connect(folders.measurements() / "cache.db")) as connection, connection:
         connection.execute("UPDATE Cache SET value = replace(value, '0.41', '0.91')")
-    assert Database(tmp_path).get("key") is None
-
-
-def test_add_keeps_the_first_value(tmp_path):
-    database = Database(tmp_path)
-    assert [database.add("key", value) for value in ("first", "second")] == ["first", "first"]
+    assert MeasurementStore().get("key") is None
 
 
 @pytest.mark.parametrize("spared_share", [0, 0.5])
 def test_a_corrupt_store_is_named_and_started_afresh(spared_share):
     keys = [f"key {number}" for number in range(400)]
-    database = Database(folders.measurements())
-    database.set_many(dict.fromkeys(keys, "x" * 500))
-    database.close()
+    (earlier := MeasurementStore()).put(dict.fromkeys(keys, "x" * 500))
+    earlier._opened().close()
     path = folders.measurements() / "cache.db"
     content = path.read_bytes()
     path.write_bytes(content[: int(len(content) * spared_share)].ljust(len(content), b"\xa5"))
@@ -66,7 +51,7 @@ def test_a_corrupt_store_is_named_and_started_afresh(spared_share):
     assert None in [store.get(key) for key in keys]
     store.put({"new": "value"})
     assert store.get("new") == "value"
-    assert [str(path) in note for note in notes.said] == [True]
+    assert [str(path) in note for note in notes.notes] == [True]
 
 
 def test_memory_keeps_what_was_used_last():
