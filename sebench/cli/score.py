@@ -1,6 +1,5 @@
 """`sebench score`, `sebench baseline` and `sebench inputs`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -53,11 +52,15 @@ def inputs(
     **options: Any,
 ) -> None:
     """Print, as JSON lines, what a system may see and where each output belongs."""
+    import json
+
+    import msgspec
+
     from sebench import api
     from sebench.cli.console import TerminalProgress
-    from sebench.files import jsonl
 
-    sys.stdout.write(jsonl(api.inputs(outputs, **options, progress=TerminalProgress())).decode())
+    for line in msgspec.to_builtins(api.inputs(outputs, **options, progress=TerminalProgress())):
+        print(json.dumps(line, ensure_ascii=False))  # unlike msgspec, it takes a path that is not UTF-8
 
 
 def _run(outputs: Path | None, as_json: bool, strict: bool, dry_run: bool, given: dict[str, Any]) -> None:

@@ -100,9 +100,11 @@ class Answers:
             if isinstance(error, MemoryError) or any(words in str(error) for words in _OUT_OF_MEMORY):
                 advice = "Close other programs or lower --jobs; the same command resumes."
                 raise RunError(f"The {question.role} judge ran out of memory. {advice}") from None
-            self.crashed.add(question.role)
-            cause = f"The {question.role} judge crashed with {type(error).__name__}: {error}. {_keep_traceback()}"
-            self.failures[question.role] = cause
+            cause = f"The {question.role} judge crashed with {type(error).__name__}: {error}."
+            with self._lock:
+                if question.role not in self.crashed:
+                    self.crashed.add(question.role)
+                    self.failures[question.role] = f"{cause} {_keep_traceback()}"
             raise JudgeUnavailableError(cause) from error
 
 

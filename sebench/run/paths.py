@@ -30,7 +30,8 @@ def portable(info: RunInfo, run_folder: Path, private: Iterable[Path] = ()) -> R
             return Path(_DATASETS, real.relative_to(datasets)).as_posix()
         if home.name and real.is_relative_to(home) and not here.is_relative_to(home):  # the way there names the user
             return Path(_HOME, real.relative_to(home)).as_posix()
-        return Path(os.path.relpath(real, here)).as_posix() if real.drive == here.drive else real.name
+        way = Path(os.path.relpath(real, here) if real.drive == here.drive else real.name)
+        return way.as_posix() if way.parts[:1] in ((), ("..",)) else f"./{way.as_posix()}"
 
     def stored(path: str) -> str:
         folder, name = os.path.split(path)
@@ -45,14 +46,14 @@ def portable(info: RunInfo, run_folder: Path, private: Iterable[Path] = ()) -> R
 
 def located(info: RunInfo, run_folder: Path) -> RunInfo:
     """With paths that this machine can open. Absolute ones, as format 1 has them, stand."""
-    starts = {_DATASETS: str(folders.datasets().absolute()), _HOME: str(Path.home())}
-    here = os.path.realpath(run_folder)
+    here = Path(os.path.realpath(run_folder))
+    starts = {_DATASETS: folders.datasets().absolute(), _HOME: Path.home(), ".": here, "..": here.parent}
 
     def opened(text: str) -> str:
         if text.startswith(_ESCAPED):
             text = os.fsdecode(unquote_to_bytes(text.removeprefix(_ESCAPED)))
         first, _, rest = text.partition("/")
-        return os.path.normpath(os.path.join(starts[first], rest) if first in starts else os.path.join(here, text))  # noqa: PTH118
+        return os.path.normpath(f"{starts[first]}/{rest}") if first in starts else text
 
     return _with_paths(info, opened)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from msgspec import Struct, field
+from msgspec import UNSET, Struct, UnsetType, field
 
 from sebench.benchmarks.samples import Task
 from sebench.options import Rules
@@ -121,7 +121,7 @@ class SampleFiles(Struct, frozen=True, omit_defaults=True):
     reference: str | None = None
 
 
-class RunInfo(Struct, frozen=True, omit_defaults=True):
+class RunInfo(Struct, frozen=True):
     """`run.json`: all that may vary between runs with the same results."""
 
     name: str
@@ -140,7 +140,7 @@ class RunInfo(Struct, frozen=True, omit_defaults=True):
     notes: list[str]  # what is missing or unscored, and what mends it
     files: dict[str, SampleFiles]  # by "<task>/<sample_id>"
     recordings: dict[str, tuple[str, float]] = {}  # path: its `file_marks` and seconds, to spare a page the decoding
-    crashed: list[str] = []  # roles whose judge met a fault of its own
+    crashed: list[str] | UnsetType = UNSET  # roles whose judge met a fault of its own
 
 
 @dataclass(frozen=True)

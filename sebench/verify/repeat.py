@@ -63,7 +63,7 @@ def remeasure(
         return answers.find(question, load_clip)
 
     fresh = score_items(items, answers, recordings, run.summary.setup.diagnostics, find)
-    if causes := [cause for role, cause in answers.failures.items() if role not in run.info.crashed]:
+    if causes := [cause for role, cause in answers.failures.items() if role not in (run.info.crashed or ())]:
         raise RunError(f"Cannot remeasure. {causes[0]}")
     repeat, exact = Repeat(done=[one.result for one in fresh]), is_same_machine(run)
     for one in fresh:

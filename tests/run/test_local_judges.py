@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sebench.errors import JudgeUnavailableError
-from sebench.judges import judges as judgess
+from sebench.judges.asr.whisper.recogniser import WhisperJudge
 from sebench.judges.table import ROLES
 from sebench.models.profiles import load_profile
 from sebench.questions.voice import EmbedVoice
@@ -23,7 +23,7 @@ def test_identity_covers_weights_settings_and_code(tmp_path, monkeypatch):
     changes = ["", 'asr-en.card = "whisper-base"', 'asr-en.window = "full"', 'asr-en.reading = "free"']
     seen = [judges_of(tmp_path, change).identity("asr-en") for change in changes]
     assert judges_of(tmp_path, 'asr-en.card = "whisper-small"\nspeaker.threshold = 0.6').identity("asr-en") == seen[0]
-    monkeypatch.setitem(judgess.REVISIONS, "whisper", 1000)
+    monkeypatch.setattr(WhisperJudge, "revision", 1000)
     seen.append(local_judges(load_profile()).identity("asr-en"))
     assert len({identity.split("@")[1] for identity in seen}) == 5
     assert not (tmp_path / "home").exists()
@@ -33,21 +33,22 @@ def test_identity_covers_weights_settings_and_code(tmp_path, monkeypatch):
 def test_both_languages_share_one_whisper_when_all_agrees(tmp_path, monkeypatch, change, count):
     built, judges = [], judges_of(tmp_path, change)
     monkeypatch.setattr(judges._files, "model", lambda role: role)
-    monkeypatch.setattr(judgess, "_build", lambda kind, model, progress: built.append(kind) or object())
+    monkeypatch.setattr(WhisperJudge, "__init__", lambda self, model: built.append(self.kind))
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(judges.prepare, [["asr-en", "llm"], ["asr-zh"]] * 4))
+        list(pool.map(judges.load, ["asr-en", "asr-zh"] * 4))
     assert built == ["whisper"] * count
 
 
-def test_a_judge_that_cannot_be_had_is_tried_once_and_says_what_mends_it(hub):  # noqa: F811
+def test_a_judge_that_cannot_be_loaded_is_tried_once_and_says_what_mends_it(hub):  # noqa: F811
     hub.faults["speaker-embedding-models"] = Status(403)
     judges = local_judges(load_profile("paper"))
-    judges.prepare(["speaker", "timing"])
+    with pytest.raises(JudgeUnavailableError):
+        judges.load("speaker")
     asked = len(hub.requests)
     with pytest.raises(JudgeUnavailableError, match=r"answered 403 .* `sebench models pull speaker --profile paper`"):
         judges.measure(EmbedVoice("x"), None)
     assert len(hub.requests) == asked
-    assert judges.problem("timing") is None
+    assert judges.load("timing").kind == "timing"
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -80,7 +81,7 @@ def test_a_bad_output_fails_its_own_sample_and_the_dry_run_sees_it_first(scored,
     for name, (status, cause) in expected.items():
         sample = after.pop(name)
         assert (sample.status, sample.target, sample.preservation, sample.joint) == (status, False, False, False)
-        assert (sample.official.joint, cause in sample.reason) == (None, True)
+        assert (sample.official.joint, cause in sample.reason) == (None if status == "missing" else False, True)
     silent = after.pop("en_delete")
     assert (silent.status, silent.target, silent.joint, silent.official.joint) == ("scored", False, False, True)
     assert after == {name: before[name] for name in after}
@@ -109,14 +110,14 @@ def test_with_no_judgment_the_words_are_still_scored_and_the_rate_is_bounds(scor
     assert run.summary.official.tasks["emotion_editing"].target.total == 4
 
 
-def test_a_judge_that_cannot_be_had_costs_only_its_own_samples(scored, tmp_path):
+def test_a_judge_that_cannot_be_loaded_costs_only_its_own_samples(scored, tmp_path):
     (tmp_path / "models/speaker").mkdir(parents=True)
     (tmp_path / "models/speaker/model.onnx").write_text("not a model")
     run = rescore(scored, tmp_path, task="speaker,content", lang="en", models=tmp_path / "models")
     statuses = {(sample.task, sample.status) for sample in run.samples}
     assert statuses == {("speaker_editing", "unscored"), ("content_editing", "scored")}
     assert any("model.onnx" in note for note in run.info.notes)
-    assert not any(str(tmp_path).encode() in content for content in result_bytes(run.folder).values())
+    assert not any(str(tmp_path).encode() in content for content in map(Path.read_bytes, run.folder.glob("*.json*")))
 
 
 def test_an_absent_dataset_file_is_named(scored, tmp_path):
