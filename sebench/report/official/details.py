@@ -1,147 +1,128 @@
-"""A sample as a `details` row of the official evaluator. Measures already carry the official names."""
+"""A sample as a `details` row of the official evaluator, with the keys that it gives such a row.
 
-from typing import Any
+An emotion row also has its `language`, without which `by_language` would put every row under "unknown".
+"""
 
-from sebench.benchmarks.samples import Task
+from pathlib import Path
+
+from sebench.benchmarks.samples import COMPOSITIONAL, short_name
 from sebench.questions.question import Measure
+from sebench.report.official.metrics import METRICS, UNKNOWN, Row, ScoredEdit
 from sebench.run.records import ComponentResult, DatasetRow, SampleFiles, SampleResult
-from sebench.text.official import normalise
 
-Row = dict[str, Any]
-
-_DIAGNOSTICS = ("utmos", "source_output_speaker_similarity")
-_ROW_FIELDS: dict[Task, tuple[str, ...]] = {
-    "content_editing": ("edit_type",),
-    "speaker_editing": ("source_speaker", "target_speaker", "reference_speaker_id"),
-    "emotion_editing": ("source_emotion", "target_emotion", "subset", "emotion_taxonomy"),
-    "style_editing": ("source_style", "target_style", "subset"),
-    "prosody_editing": ("prosody_type", "direction", "stress_words"),
-    "paralinguistic_editing": ("operation",),
-    "acoustic_editing": ("subtask", "degradation_type", "env_type", "env_subtype", "rt60_reference"),
-    "compositional_editing": ("difficulty", "combo_type", "base_component", "base_sample_id"),
-}
-_MEASURED = {  # by kind of edit; null where a run has no such figure, so that a script still finds the key
-    "content_editing": ("exact_match", "edit_success_reason"),
-    "speaker_editing": ("speaker_similarity",),
-    "emotion_editing": ("predicted_emotion",),
-    "style_editing": (
-        *("dominant_style", "target_style_score", "target_style_success", "style_scores"),
-        *("judge_confidence", "judge_rationale"),
-    ),
-    "paralinguistic_editing": ("predicted_score",),
-    "stress": (
-        *("rpg", "word_details"),
-        *(f"{side}_timestamp_{part}" for side in ("input", "output") for part in ("backend", "text", "token_count")),
-    ),
-    "enhancement": (
-        "evaluation_protocol",
-        *(form.format(name) for name in ("pesq", "stoi") for form in ("{}", "source_{}", "{}_gain")),
-    ),
-    "reverb": ("rt60_measured",),
-}
+_ERROR_KEY_ALWAYS = ("speaker", "prosody", "acoustic")  # the other tasks have it only on an error
+_SUCCESS_METRICS = {"content": "edit_success", "speaker": "speaker_similarity", "emotion": "emotion_accuracy"}
 
 
 def detail_row(sample: SampleResult, entry: DatasetRow, files: SampleFiles | None) -> Row:
-    fields, official = (entry.row.get("anchor") or {}) | entry.row, sample.official
-    row = {"sample_id": sample.sample_id, "source_dataset": fields.get("source_dataset"), "language": sample.language}
-    row |= {name: fields.get(name) for name in _ROW_FIELDS[sample.task]} | dict.fromkeys(_DIAGNOSTICS)
-    for kind in (sample.task, *(fields.get(name) for name in ("prosody_type", "subtask", "env_type"))):
-        row |= dict.fromkeys(_MEASURED.get(str(kind), ()))
-    files = files or SampleFiles(fields["audio_path"])
-    if sample.task == "compositional_editing":
-        row |= _compositional(sample, fields) | {"output_wav": files.output}
-    else:
-        row |= _words(sample, fields) | _values(sample.measures) | _task_keys(sample, fields, files)
-        row["target_success"] = official.target
-    no_verdict = official.joint is None or sample.official_unscored
-    error = (sample.reason if sample.status == "unreadable" else sample.official_reason) if no_verdict else None
-    if sample.official_unscored and official.joint is not None:
-        error = "A judge was unavailable."
-    return row | {"joint_success": official.joint, "error": error}
+    kind, files = short_name(sample.task), files or SampleFiles(entry.row["audio_path"])
+    fields = (entry.row.get("anchor") or {}) | entry.row
+    edit = ScoredEdit(fields, sample.language, sample.official.target, _official(sample.measures))
+    row = {"sample_id": sample.sample_id, "language": sample.language} | edit.given("source_dataset", default=UNKNOWN)
+    row |= edit.values("utmos", "source_output_speaker_similarity") | {"joint_success": sample.official.joint}
+    if sample.task == COMPOSITIONAL:
+        return row | _compositional(sample, edit, files)
+
+    error = _error(sample)
+    row |= {"target_success": edit.passed} | _preservation(sample, edit)
+    if kind != "prosody" or (edit.passed is not None and sample.output_hash):  # there, an error skips the recogniser
+        row |= edit.texts(fields["transcript"])
+    row |= METRICS[kind](edit)
+    if kind == "speaker":
+        del row["source_output_speaker_similarity"]
+        row |= edit.given("source_speaker", "target_speaker", "reference_speaker_id", default="")
+        row |= {"output_wav": files.output, "reference_wav": files.reference}
+    elif kind == "prosody":
+        row |= {"stress_words": fields.get("stress_words", []), "source_wav": files.source, "output_wav": files.output}
+    elif kind == "acoustic":
+        row |= {"source_wav": files.source, "output_wav": files.output}
+        row["target_reference_wav"] = _beside_source(fields.get("target_reference_path"), fields, files)
+    return row | ({"error": error} if error or kind in _ERROR_KEY_ALWAYS else {})
 
 
-def _values(measures: dict[str, Measure]) -> Row:
-    return {name: measure.value for name, measure in measures.items() if measure.rules != "corrected"}
+def _official(measures: dict[str, Measure]) -> dict[str, Measure]:
+    return {name: measure for name, measure in measures.items() if measure.rules != "corrected"}
 
 
-def _words(sample: SampleResult, fields: Row) -> Row:
-    expected = fields["transcript_target" if sample.task == "content_editing" else "transcript"]
-    values, gate = _values(sample.measures), sample.measures.get("content_preservation_error")
-    heard = values.get("transcript_predicted")
+def _error(sample: SampleResult) -> str | None:
+    if sample.status == "unreadable":
+        return sample.reason
+    if sample.official.joint is None:
+        return sample.official_reason
+    return "A judge was unavailable." if sample.official_unscored else None
+
+
+def _preservation(sample: SampleResult, edit: ScoredEdit) -> Row:
+    kept = sample.official.preservation
+    gate = None if kept is None else edit.measures.get("content_preservation_error")
     return {
-        "content_preservation_metric": gate and ("wer" if sample.language == "en" else "cer"),
+        "content_preservation_metric": gate and ("cer" if sample.language == "zh" else "wer"),
         "content_preservation_error": gate and gate.value,
         "content_preservation_threshold": gate and gate.high,
-        "content_preservation_pass": sample.official.preservation,
-        "transcript_target": expected,
-        "transcript_predicted": heard,
-        "norm_target": normalise(expected, sample.language),
-        "norm_predicted": None if heard is None else normalise(heard, sample.language),
-        "wer": values.get("wer"),
-        "cer": values.get("cer"),
+        "content_preservation_pass": kept,
     }
 
 
-def _task_keys(sample: SampleResult, fields: Row, files: SampleFiles) -> Row:
-    """The keys that repeat a verdict, a path or a threshold under another name."""
-    target, values = sample.official.target, _values(sample.measures)
-    paths = {"passed": sample.official.joint, "source_wav": files.source, "output_wav": files.output}
-    match sample.task:
-        case "content_editing":
-            return {"edit_success": target}
-        case "speaker_editing":
-            return {"output_wav": files.output, "reference_wav": files.reference}
-        case "emotion_editing":
-            return {"correct": target}
-        case "style_editing":
-            return {"correct": target, "predicted_style": values.get("dominant_style")}
-        case "paralinguistic_editing":
-            return {"correct": target, "target_event": fields.get("event")}
-        case "prosody_editing":
-            return paths | _prosody_keys(sample.measures)
-    row = paths | {"target_reference_wav": fields.get("target_reference_path")}
-    if rt60 := sample.measures.get("rt60_measured"):
-        low, high = fields["rt60_target_range"]
-        row |= {"rt60_target_min": low, "rt60_target_max": high}
-        row |= {"rt60_tolerated_min": rt60.low, "rt60_tolerated_max": rt60.high}
-    return row
+def _beside_source(path: str | None, fields: Row, files: SampleFiles) -> str | None:
+    """A row's path, from the folder in which its source was found."""
+    root, found, _ = Path(files.source).as_posix().rpartition(fields["audio_path"])
+    return str(Path(root, path)) if path and found else path
 
 
-def _prosody_keys(measures: dict[str, Measure]) -> Row:
-    for name, unchanged in (("duration_ratio", 1), ("shift_semitone", 0)):
-        if gate := measures.get(name):
-            change = round(gate.value - unchanged, 4)
-            row = {"metric_type": name, "threshold": gate.high if gate.low is None else gate.low}
-            row["direction_correct"] = change < 0 if gate.low is None else change > 0
-            return row | ({"change_ratio": change} if unchanged else {})
-    return {"metric_type": "rpg" if "rpg" in measures else None}
-
-
-def _compositional(sample: SampleResult, fields: Row) -> Row:
-    words, kept = _words(sample, fields), sample.official.preservation
-    texts = ("transcript_target", "transcript_predicted", "norm_target", "norm_predicted", "wer", "cer")
-    preservation = {
-        "preservation_type": "content",
-        "primary_error": words["content_preservation_error"],
-        "threshold": words["content_preservation_threshold"],
-        "success": kept,
-    } | {name: words[name] for name in texts}
+def _compositional(sample: SampleResult, whole: ScoredEdit, files: SampleFiles) -> Row:
+    pairs = zip(sample.components, whole.fields["components"], strict=True)
+    components = [_component(sample, part, asked, whole.fields, files) for part, asked in pairs]
+    edits_words = any(part.component_type == "content" for part in sample.components)
+    checks = [] if edits_words or not whole.fields["transcript"] else [_words_check(sample, whole)]
     decided = [part.official for part in sample.components if part.official is not None]
-    return {name: one.value for name, one in sample.measures.items() if one.rules == "diagnostic"} | {
-        "component_results": [_component(part) for part in sample.components],
-        "preservation_results": [] if kept is None else [preservation],
-        "component_success_rate": round(sum(decided) / len(decided), 4) if decided else None,
-        "preservation_success": kept,
-        "component_error_count": len(sample.components) - len(decided),
-        "preservation_error_count": int("preservation" in sample.official_unscored),
-    }
+    return (
+        whole.given("difficulty", "combo_type", default=UNKNOWN)
+        | whole.given("base_component", "base_sample_id")
+        | {
+            "output_wav": files.output,
+            "component_results": components,
+            "preservation_results": checks,
+            "component_success_rate": round(sum(decided) / len(decided), 4) if decided else None,
+            "preservation_success": sample.official.preservation,
+            "component_error_count": sum("error" in part for part in components),
+            "preservation_error_count": sum("error" in check for check in checks),
+            "error": "; ".join(part["error"] for part in (*components, *checks) if "error" in part) or None,
+        }
+    )
 
 
-def _component(part: ComponentResult) -> Row:
-    row: Row = {"component_type": part.component_type, "success": part.official, "target_success": part.official}
-    if part.official is None:
-        return row | {"error": part.official_reason}
-    values = _values(part.measures) | ({"edit_success": part.official} if part.component_type == "content" else {})
-    gates = [name for name, one in part.measures.items() if name in values and (one.low, one.high) != (None, None)]
-    fallback = "edit_success" if part.component_type == "content" else next(iter(values), None)
-    return row | {"success_metric": gates[0] if gates else fallback} | values
+def _words_check(sample: SampleResult, whole: ScoredEdit) -> Row:
+    row, kept = {"preservation_type": "content", "success": sample.official.preservation}, _preservation(sample, whole)
+    if kept["content_preservation_error"] is None:
+        return row | {"error": _error(sample)}
+    return (
+        row
+        | whole.texts(whole.fields["transcript"])
+        | {
+            "language": sample.language,
+            "content_preservation_metric": kept["content_preservation_metric"],
+            "primary_error": kept["content_preservation_error"],
+            "threshold": kept["content_preservation_threshold"],
+        }
+    )
+
+
+def _component(sample: SampleResult, part: ComponentResult, asked: Row, whole: Row, files: SampleFiles) -> Row:
+    kind = part.component_type
+    row: Row = {"component_type": kind, "success": part.official, "target_success": part.official}
+    if sample.status == "unreadable" or part.official is None:
+        return row | {"error": sample.reason if sample.status == "unreadable" else part.official_reason}
+    fields = {"subset": "compositional"} | whole | asked | asked["anchor"]
+    edit = ScoredEdit(fields, sample.language, part.official, _official(part.measures))
+    row |= METRICS[kind](edit) | {"success_metric": _SUCCESS_METRICS.get(kind, f"{kind}_passed")}
+    if kind == "speaker":
+        gate = edit.measures.get("speaker_similarity")
+        row["target_speaker"] = fields.get("target_speaker") or fields.get("reference_speaker_id")
+        return row | {"reference_wav": files.reference, "threshold": gate and gate.low}
+    if kind in ("prosody", "acoustic"):
+        row["source_wav"] = files.source
+    if kind in ("content", "acoustic"):
+        row["language"] = sample.language
+    if kind != "prosody":
+        row |= {"sample_id": f"{sample.sample_id}::{kind}"} | edit.given("source_dataset", default=UNKNOWN)
+    return row

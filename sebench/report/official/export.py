@@ -38,6 +38,8 @@ def export_official(run: Run, root: Path) -> Path:
         files[kept] = files[latest] = json_text(result)
         entries[task] = {"status": "ok", **names, "summary": result["summary"], "error_stats": _error_stats(result)}
         entries[task] |= {"result_file": str(kept), "latest_file": str(latest), "validation_errors": []}
+        if not result["details"]:
+            entries[task]["validation_errors"] = ["the task has no output"]
         add_aggregate(folder, [task])
     if len(entries) > 1:
         add_aggregate(root / model / "aggregate" / "mixed", list(entries))
@@ -65,12 +67,13 @@ def _result(run: Run, task: Task, names: dict[str, str]) -> dict[str, Any]:
 
 
 def _error_stats(result: dict[str, Any]) -> dict[str, Any]:
-    errors = Counter(detail["error"] for detail in result["details"] if detail["error"])
+    errors = Counter(detail["error"] for detail in result["details"] if detail.get("error"))
     top = [{"message": message, "count": count} for message, count in errors.most_common(TOP_ERRORS)]
     return {"error_count": errors.total(), "top_errors": top}
 
 
 def _aggregate(run: Run, run_id: str, model: str, entries: dict[Task, dict[str, Any]]) -> dict[str, Any]:
+    invalid = {task: entry["validation_errors"] for task, entry in entries.items() if entry["validation_errors"]}
     return {
         "run_id": run_id,
         "result_layout": "model_task_eval_set_latest_runs",
@@ -79,10 +82,10 @@ def _aggregate(run: Run, run_id: str, model: str, entries: dict[Task, dict[str, 
         "eval_sets": {task: entry["eval_set"] for task, entry in entries.items()},
         "tasks": entries,
         "skipped": {},
-        "validation_errors": {},
+        "validation_errors": invalid,
         "evaluator_version": EVALUATOR,
-        "status": "ok",
-        "failed_status_tasks": [],
+        "status": "failed" if invalid else "ok",
+        "failed_status_tasks": {},
         "dataset_versions": {task: entry["dataset_version"] for task, entry in entries.items()},
         "signature": run.summary.signature,
     }

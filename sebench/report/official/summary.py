@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sebench.benchmarks.samples import Task
-from sebench.report.official.details import Row
+from sebench.report.official.metrics import UNKNOWN, Row
 from sebench.run.records import Rate, ScoredRow
 from sebench.run.summary import rates
 
@@ -59,7 +59,7 @@ def task_summary(task: Task, outputs: Sequence[Output], total: int) -> dict[str,
         groups = defaultdict[str, list[Output]](list)
         for output in outputs:
             if (value := _group_value(output.detail, name)) or name not in _SKIPPED_WHEN_ABSENT:
-                groups[str(value or "unknown")].append(output)
+                groups[str(value)].append(output)
         summary[f"by_{name}"] = {value: _block(task, groups[value]) for value in sorted(groups)}
     return summary
 
@@ -69,7 +69,7 @@ def _group_value(detail: Row, name: str) -> object:
         return f"{detail['operation']}/{detail['target_event']}"
     if name == "combo_language":
         return f"{detail['combo_type']}::{detail['language']}"
-    return detail[{"dataset": "source_dataset", "event": "target_event"}.get(name, name)]
+    return detail.get({"dataset": "source_dataset", "event": "target_event"}.get(name, name), UNKNOWN)
 
 
 def _block(task: Task, outputs: Sequence[Output]) -> dict[str, Any]:
@@ -82,10 +82,14 @@ def _block(task: Task, outputs: Sequence[Output]) -> dict[str, Any]:
     if task == "compositional_editing":
         block |= {"evaluated": len(outputs), "error_count": _errors(outputs)}
         components = own.component and _rounded(own.component)
+        if components is None:
+            block["avg_sample_component_success_rate"] = None
         return block | {"component_success_rate": components, "preservation_success_rate": _rounded(own.preservation)}
     block |= {"target_success_rate": target, "content_preservation_pass_rate": _rounded(own.preservation)}
     block["avg_content_preservation_error"] = _mean(details, "content_preservation_error")
     if task == "content_editing":
+        if not own.target.unscored:  # for want of a transcript, the evaluator writes 0
+            block |= {name: block[name] or 0.0 for name in ("avg_wer", "avg_cer")}
         block |= {"exact_match_rate": _mean(details, "exact_match"), "edit_success_rate": target}
         exact = sum(bool(detail.get("exact_match")) for detail in details)
         return block | {"exact_match_count": exact, "edit_success_count": own.target.passed}
@@ -95,7 +99,7 @@ def _block(task: Task, outputs: Sequence[Output]) -> dict[str, Any]:
     if task not in ("prosody_editing", "acoustic_editing"):
         return block | {"accuracy": target, "correct": own.target.passed}
     if task == "prosody_editing":
-        directed = [output.scored for output in outputs if output.detail["prosody_type"] != "stress"]
+        directed = [output.scored for output in outputs if output.detail["prosody_type"] in ("speed", "pitch")]
         block["direction_accuracy"] = _rounded(rates(directed, "official").target)
     evaluated = own.target.total - own.target.unscored
     return block | {"evaluated": evaluated, "pass_rate": joint, "error_count": _errors(outputs)}
@@ -111,4 +115,4 @@ def _mean(details: Iterable[Row], name: str) -> float | None:
 
 
 def _errors(outputs: Sequence[Output]) -> int:
-    return sum(bool(output.detail["error"]) for output in outputs)
+    return sum(bool(output.detail.get("error")) for output in outputs)
