@@ -5,6 +5,7 @@ import os
 import time
 import uuid
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,13 +22,25 @@ PathLike = str | os.PathLike[str]
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, each with its number."""
+    with _reading(path), path.open(encoding="utf-8-sig") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
+            if len(line) > MAX_LINE_CHARACTERS:
+                raise SebenchError(f"{path}, line {number}: over the limit of {MAX_LINE_CHARACTERS:,} characters.")
+            if line.strip():
+                yield number, line
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    with _reading(path):
+        if path.stat().st_size > max_bytes:
+            raise SebenchError(f"{path} is over the limit of {max_bytes:,} bytes.")
+        return path.read_text("utf-8-sig")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
-                if len(line) > MAX_LINE_CHARACTERS:
-                    raise SebenchError(f"{path}, line {number}: over the limit of {MAX_LINE_CHARACTERS:,} characters.")
-                if line.strip():
-                    yield number, line
+        yield
     except UnicodeDecodeError:
         raise SebenchError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:

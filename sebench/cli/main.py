@@ -2,12 +2,30 @@
 
 import os
 import sys
+from itertools import groupby
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from sebench.cli import audit, cache, compare, data, demo, models, report, score, show, verify
-from sebench.cli.overview import Overview
 from sebench.errors import SebenchError
+
+
+class Overview(TyperGroup):
+    """`sebench --help`, drawn plainly: importing typer's rich formatter takes longer than all else in it."""
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        self.format_usage(ctx, formatter)
+        self.format_help_text(ctx, formatter)
+        for panel, commands in groupby(self.commands.items(), key=lambda pair: getattr(pair[1], "rich_help_panel", "")):
+            with formatter.section(typer.style(panel, bold=True)):
+                formatter.write_dl([(name.ljust(8), command.help or "") for name, command in commands])
+        with formatter.section(typer.style("Options", bold=True)):
+            options = self.get_params(ctx)
+            formatter.write_dl([(", ".join(sorted(one.opts, key=len)), getattr(one, "help", "")) for one in options])
+        self.format_epilog(ctx, formatter)
+
 
 app = typer.Typer(
     cls=Overview,

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from sebench.errors import SebenchError
+from sebench.files import read_text
 from sebench.judges.table import JUDGES
 
 MAX_TOML_BYTES = 1_000_000
@@ -102,16 +103,10 @@ def bundled_cards() -> list[Card]:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        if path.stat().st_size > MAX_TOML_BYTES:
-            raise SebenchError(f"{path} is over the limit of {MAX_TOML_BYTES:,} bytes.")
-        table = tomllib.loads(path.read_text("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise SebenchError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        table = tomllib.loads(read_text(path, MAX_TOML_BYTES))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = " Put a Windows path in 'single quotes'." if re.search(r"'\\'|hex value", str(error)) else ""
         raise SebenchError(f"{path} is not valid TOML: {error}.{hint}") from None
-    except OSError as error:
-        raise SebenchError(f"Cannot read {path}: {error.strerror}.") from None
     return dict(_tidy(table))
 
 

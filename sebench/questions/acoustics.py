@@ -38,8 +38,6 @@ class MeasureQuality(Question[Quality], frozen=True):
     """The clip as it stands, on the official windows."""
 
     kind = "dnsmos"
-    role = "dnsmos"
-    answer_type = Quality
 
     audio: AudioId
 
@@ -49,7 +47,6 @@ class MeasureLevelledQuality(Question[Quality], frozen=True):
 
     kind = "levelled-dnsmos"
     role = "dnsmos"
-    answer_type = Quality
 
     audio: AudioId
     band_hz: int
@@ -63,7 +60,6 @@ class Removal(Struct, frozen=True):
 class FindRemoval(Question[Removal], frozen=True):
     kind = "removal"
     role = "dnsmos"
-    answer_type = Removal
 
     source: AudioId
     output: AudioId
@@ -77,7 +73,6 @@ class Scene(Struct, frozen=True):
 class Tag(Question[Scene], frozen=True):
     kind = "scene"
     role = "tagger"
-    answer_type = Scene
 
     audio: AudioId
     levelled: bool  # brought to a standard level first
@@ -92,7 +87,6 @@ class Deconvolve(Question[Deconvolution], frozen=True):
 
     kind = "deconvolution"
     role = "reverb"
-    answer_type = Deconvolution
 
     source: AudioId
     output: AudioId
@@ -110,7 +104,6 @@ class Room(Struct, frozen=True):
 class FitRoom(Question[Room], frozen=True):
     kind = "room"
     role = "reverb"
-    answer_type = Room
 
     source: AudioId
     output: AudioId
@@ -122,16 +115,12 @@ class Score(Struct, frozen=True):
 
 class Utmos(Question[Score], frozen=True):
     kind = "utmos"
-    role = "utmos"
-    answer_type = Score
 
     audio: AudioId
 
 
 class Stoi(Question[Score], frozen=True):
     kind = "stoi"
-    role = "stoi"
-    answer_type = Score
 
     audio: AudioId
     clean: AudioId
@@ -139,8 +128,6 @@ class Stoi(Question[Score], frozen=True):
 
 class Pesq(Question[Score], frozen=True):
     kind = "pesq"
-    role = "pesq"
-    answer_type = Score
 
     audio: AudioId
     clean: AudioId

@@ -56,14 +56,12 @@ class _PitchQuestion(Question[A], Generic[A], frozen=True):
 
 class TrackPitch(_PitchQuestion[Track], frozen=True):
     kind = "f0"
-    answer_type = Track
 
     audio: AudioId
 
 
 class ComparePitch(_PitchQuestion[PitchChange], frozen=True):
     kind = "pitch"
-    answer_type = PitchChange
 
     source: AudioId
     output: AudioId
@@ -73,7 +71,6 @@ class MeasureProminence(_PitchQuestion[Prominence], frozen=True):
     """By the official formula."""
 
     kind = "prominence"
-    answer_type = Prominence
 
     audio: AudioId
     span: Span
@@ -81,7 +78,6 @@ class MeasureProminence(_PitchQuestion[Prominence], frozen=True):
 
 class CompareStress(_PitchQuestion[StressChange], frozen=True):
     kind = "stress"
-    answer_type = StressChange
 
     source: AudioId
     output: AudioId
@@ -97,8 +93,6 @@ class Timing(Struct, frozen=True):
 
 class CompareTiming(Question[Timing], frozen=True):
     kind = "timing"
-    role = "timing"
-    answer_type = Timing
 
     source: AudioId
     output: AudioId

@@ -13,12 +13,16 @@ class Question(Struct, Generic[A], frozen=True):
     """Its fields are all that the answer may depend on, beside the judge itself."""
 
     kind: ClassVar[str]
-    answer_type: ClassVar[type[Any]]
 
     @property
     def role(self) -> str:
         """Which of a profile's judges answers."""
-        raise NotImplementedError
+        return self.kind
+
+    @property
+    def answer_type(self) -> Any:
+        """As in `class Tag(Question[Scene])`."""
+        return self.__orig_bases__[0].__args__[0]  # type: ignore[attr-defined]
 
     def read(self, evidence: "Evidence") -> A:
         return cast(A, convert(evidence.answer, self.answer_type))

@@ -49,7 +49,6 @@ class NameEmotion(_Asked[EmotionRating], frozen=True):
     """It holds no target, so the judge cannot be told one."""
 
     kind = "emotion"
-    answer_type = EmotionRating
 
     taxonomy: Taxonomy
     transcript: str
@@ -57,7 +56,6 @@ class NameEmotion(_Asked[EmotionRating], frozen=True):
 
 class RateStyle(_Asked[StyleRating], frozen=True):
     kind = "style"
-    answer_type = StyleRating
 
     style: str
     transcript: str
@@ -67,7 +65,6 @@ class RateEvents(_Asked[EventRating], frozen=True):
     """It holds neither the event nor the operation."""
 
     kind = "paralinguistic"
-    answer_type = EventRating
 
 
 RatingQuestion = NameEmotion | RateStyle | RateEvents

@@ -25,7 +25,6 @@ class Reading(Struct, frozen=True, omit_defaults=True):
 
 class Transcribe(Question[Reading], frozen=True):
     kind = "reading"
-    answer_type = Reading
 
     audio: AudioId
     language: Language
@@ -43,7 +42,5 @@ class Activity(Struct, frozen=True):
 
 class FindActivity(Question[Activity], frozen=True):
     kind = "activity"
-    role = "activity"
-    answer_type = Activity
 
     audio: AudioId

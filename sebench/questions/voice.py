@@ -19,7 +19,6 @@ class Similarity(Struct, frozen=True):
 class EmbedVoice(Question[Embedding], frozen=True):
     kind = "voiceprint"
     role = "speaker"
-    answer_type = Embedding
 
     audio: AudioId
 
@@ -27,7 +26,6 @@ class EmbedVoice(Question[Embedding], frozen=True):
 class CompareVoices(Question[Similarity], frozen=True):
     kind = "likeness"
     role = "speaker"
-    answer_type = Similarity
 
     audio: AudioId
     other: AudioId

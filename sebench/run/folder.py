@@ -10,7 +10,7 @@ import msgspec
 from filelock import FileLock
 
 from sebench.errors import RunError, SebenchError
-from sebench.files import PathLike, jsonl, read_jsonl
+from sebench.files import PathLike, jsonl, read_jsonl, read_text
 from sebench.questions.question import Evidence
 from sebench.run import paths
 from sebench.run.records import FORMAT, DatasetRow, Run, RunInfo, SampleResult, Summary
@@ -24,6 +24,7 @@ RUN_FILES = (*RESULT_FILES, "run.json")
 # wherever each of its files is, so a crash at any moment leaves either the old run or the new one.
 _DRAFT, _INCOMING, _LOCK = ".draft", ".incoming", ".lock"
 _EARLIER = "earlier"
+_MAX_JSON_BYTES = 2**31
 
 
 class _Stamp(msgspec.Struct):
@@ -108,10 +109,8 @@ def _file(folder: Path, name: str) -> Path:
 def _read_json(folder: Path, name: str, kind: type[T]) -> T:
     path = _file(folder, name)
     try:
-        return msgspec.json.decode(path.read_text("utf-8-sig"), type=kind)
-    except OSError as error:
-        raise SebenchError(f"Cannot read {path}: {error.strerror}.") from None
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        return msgspec.json.decode(read_text(path, _MAX_JSON_BYTES), type=kind)
+    except msgspec.DecodeError as error:
         raise SebenchError(f"{path} is damaged: {error}") from None
 
 

@@ -34,11 +34,6 @@ def draw(items: list[Item], count: int | None, seed: int) -> list[Item]:
     return [items[index] for index in sorted(random.Random(seed).sample(range(len(items)), count))]
 
 
-def is_same_machine(run: Run) -> bool:
-    """Then measurements repeat to the last digit."""
-    return environment.measures_alike(run.info.processor, run.info.versions)
-
-
 def remeasure(
     run: Run,
     items: list[Item],
@@ -65,7 +60,10 @@ def remeasure(
     fresh = score_items(items, answers, recordings, run.summary.setup.diagnostics, find)
     if causes := [cause for role, cause in answers.failures.items() if role not in (run.info.crashed or ())]:
         raise RunError(f"Cannot remeasure. {causes[0]}")
-    repeat, exact = Repeat(done=[one.result for one in fresh]), is_same_machine(run)
+    repeat, exact = (
+        Repeat(done=[one.result for one in fresh]),
+        environment.measures_alike(run.info.processor, run.info.versions),
+    )
     for one in fresh:
         if change := next(_changes(recorded[one.result.key], one, exact), None):
             repeat.changed.append(one.result)

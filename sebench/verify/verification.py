@@ -16,6 +16,7 @@ from sebench.models.cards import bundled_names
 from sebench.options import Options
 from sebench.questions.ratings import LLM_ROLE
 from sebench.rules.verdicts import RULES_REVISION
+from sebench.run import environment
 from sebench.run.answers import Answers
 from sebench.run.folder import load_evidence
 from sebench.run.items import identify_output, inspect_outputs, read_items
@@ -81,7 +82,14 @@ def verify(
     if rejudge:
         rejudged = repeat.rejudge(repeat.draw(judged, rejudge, seed), evidence, answers.language_model, recordings)
 
-    tasks = _count(items, measured, judged, remeasured, rejudged, row_check.confirmed)
+    total, local, judgments = (Counter(item.sample.task for item in group) for group in (items, measured, judged))
+    repeated = remeasured.done, rejudged.done, rejudged.changed
+    again, reasked, flips = (Counter(one.task for one in done) for done in repeated)
+    tasks: dict[str, TaskChecks] = {}
+    for task, count in total.items():
+        measuring = again[task], local[task] - again[task]
+        judging = reasked[task], flips[task], judgments[task] - reasked[task]
+        tasks[task] = TaskChecks(task in row_check.confirmed, count, *measuring, *judging)
     notes = [f"Samples were drawn with --seed {seed}."] if rejudge or remeasure not in (0, "all") else []
     if asked := len(rejudged.done):
         flipped = len(rejudged.changed)
@@ -90,35 +98,9 @@ def verify(
         notes.append("To check the rows too, pass the dataset as --data.")
     if not remeasure:
         notes.append("Evidence can be forged consistently; --remeasure N reruns the local judges.")
-    elif not repeat.is_same_machine(run):
+    elif not environment.measures_alike(run.info.processor, run.info.versions):
         notes.append("The run names another processor or other libraries, so its last digits were not compared.")
     return Verification(tasks, problems + remeasured.messages, notes + rejudged.messages)
-
-
-def _count(
-    items: list[Item],
-    measured: list[Item],
-    judged: list[Item],
-    remeasured: repeat.Repeat,
-    rejudged: repeat.Repeat,
-    rows_confirmed: set[str],
-) -> dict[str, TaskChecks]:
-    total, local, asked = (Counter(item.sample.task for item in group) for group in (items, measured, judged))
-    again, reasked, flips = (
-        Counter(result.task for result in group) for group in (remeasured.done, rejudged.done, rejudged.changed)
-    )
-    return {
-        task: TaskChecks(
-            task in rows_confirmed,
-            count,
-            again[task],
-            local[task] - again[task],
-            reasked[task],
-            flips[task],
-            asked[task] - reasked[task],
-        )
-        for task, count in total.items()
-    }
 
 
 def _check_outputs(

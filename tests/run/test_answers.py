@@ -52,7 +52,6 @@ class Peak(Struct):
 
 class FindPeak(Question[Peak], frozen=True):
     kind = role = "peak"
-    answer_type = Peak
 
     audio: AudioId
 

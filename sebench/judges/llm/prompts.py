@@ -5,7 +5,7 @@ from pathlib import Path
 from string import Template
 
 from sebench.errors import SebenchError
-from sebench.files import digest
+from sebench.files import digest, read_text
 from sebench.questions.ratings import EMOTIONS, QUESTION_TYPES, STYLES, NameEmotion, RateStyle, RatingQuestion
 
 REVISION = 1  # of what else a request holds: the reply's schema, the temperature and the audio's encoding
@@ -58,15 +58,7 @@ def _replacements(folder: Path, names: list[str]) -> dict[str, Path]:
 
 
 def _text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_TEMPLATE_BYTES:
-            raise SebenchError(f"{path} is over the limit of {MAX_TEMPLATE_BYTES:,} bytes.")
-        text = path.read_text("utf-8-sig").strip()
-    except UnicodeDecodeError:
-        raise SebenchError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except OSError as error:
-        raise SebenchError(f"Cannot read {path}: {error.strerror}.") from None
-    if not text:
+    if not (text := read_text(path, MAX_TEMPLATE_BYTES).strip()):
         raise SebenchError(f"{path} is empty.")
     return text
 
