@@ -4,41 +4,29 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from sebench.errors import SebenchError
+from sebench.errors import SebenchError as SebenchError
 
 # onnxruntime, and the copy of it inside sherpa-onnx, otherwise report to Microsoft from the moment they are imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
-    from sebench.api import baseline, dry_run, inputs, score, verify_run
-    from sebench.audit.api import audit_answers, audit_page
-    from sebench.report.api import compare, report_runs, show_samples
-    from sebench.report.comparison.tables import report_comparison
-    from sebench.report.frames import rates_frame, samples_frame
-    from sebench.run.folder import load_run
-    from sebench.run.records import Run, SampleResult
-    from sebench.run.scorer import Scorer
-
-__all__ = [
-    "Run",
-    "SampleResult",
-    "Scorer",
-    "SebenchError",
-    "audit_answers",
-    "audit_page",
-    "baseline",
-    "compare",
-    "dry_run",
-    "inputs",
-    "load_run",
-    "rates_frame",
-    "report_comparison",
-    "report_runs",
-    "samples_frame",
-    "score",
-    "show_samples",
-    "verify_run",
-]
+    from sebench.api import baseline as baseline
+    from sebench.api import dry_run as dry_run
+    from sebench.api import inputs as inputs
+    from sebench.api import score as score
+    from sebench.api import verify_run as verify_run
+    from sebench.audit.api import audit_answers as audit_answers
+    from sebench.audit.api import audit_page as audit_page
+    from sebench.report.api import compare as compare
+    from sebench.report.api import report_runs as report_runs
+    from sebench.report.api import show_samples as show_samples
+    from sebench.report.comparison.tables import report_comparison as report_comparison
+    from sebench.report.frames import rates_frame as rates_frame
+    from sebench.report.frames import samples_frame as samples_frame
+    from sebench.run.folder import load_run as load_run
+    from sebench.run.records import Run as Run
+    from sebench.run.records import SampleResult as SampleResult
+    from sebench.run.scorer import Scorer as Scorer
 
 # Imported on first use, so that `sebench --help` loads none of them.
 _MODULES = {
@@ -53,6 +41,7 @@ _MODULES = {
 }
 
 if not TYPE_CHECKING:
+    __all__ = ["SebenchError", *(name for names in _MODULES.values() for name in names)]
 
     def __getattr__(name: str) -> Any:
         for module, names in _MODULES.items():

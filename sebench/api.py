@@ -10,9 +10,8 @@ from sebench.files import PathLike
 from sebench.models.profiles import load_profile
 from sebench.options import LANGUAGE_MODEL, LOCAL_JUDGES, SCORING, SELECTION, Options
 from sebench.run.folder import as_run
-from sebench.run.forecast import Forecast, forecast
 from sebench.run.records import Run
-from sebench.run.scoring import Scoring
+from sebench.run.scoring import Forecast, Scoring, forecast
 from sebench.verify.verification import Verification, verify
 
 

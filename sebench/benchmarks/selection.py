@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sebench.benchmarks.samples import TASKS, Sample, Task, short_name, task_id
@@ -27,12 +27,7 @@ class Selection:
 
     @classmethod
     def parse(
-        cls,
-        lang: str | None = None,
-        task: Names = None,
-        without: Names = None,
-        limit: int | None = None,
-        samples: str | Path | None = None,
+        cls, lang: str | None = None, task: Names = None, without: Names = None, limit: int | None = None
     ) -> "Selection":
         """From the command line's spellings."""
         languages: dict[str, Language | None] = {"en": "en", "zh": "zh", "all": None}
@@ -42,11 +37,13 @@ class Selection:
             raise SebenchError("The limit must be 1 or more.")
         left_out = task_ids(without)
         tasks = tuple(name for name in task_ids(task) or TASKS if name not in left_out)
-        return cls(languages[lang], tasks, left_out, limit, Path(samples) if samples else None)
+        return cls(languages[lang], tasks, left_out, limit)
 
     @classmethod
     def from_options(cls, options: Options) -> "Selection":
-        return cls.parse(options.lang, options.task, options.without, options.limit, options.samples)
+        return replace(
+            cls.parse(options.lang, options.task, options.without, options.limit), samples_file=options.samples
+        )
 
     def describe(self) -> str:
         """As the signature shows it."""

@@ -1,12 +1,13 @@
 """`sebench cache`: stored measurements and judgments."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from sebench.cli import options
+from sebench.options import Options
 from sebench.phrases import counted, first_few
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ def export(
 
 
 @app.command("import")
+@options.shared("data", "samples", "profile", "offline")
 def import_(
     source: Annotated[str, Argument(help="A judgment file, its URL, a run, or the official .cache/eval_llm_judge.")],
     outputs: Annotated[
@@ -74,23 +76,22 @@ def import_(
         bool,
         Option("--trust-newer-audio", help="Accept audio newer than its verdict; recorded.", rich_help_panel=_OFFICIAL),
     ] = False,
-    data: options.Data = None,
-    samples: options.SamplesFile = None,
-    profile: options.ProfileName = "laptop",
-    offline: options.Offline = False,
+    **given: Any,
 ) -> None:
     """Add judgments to the store. One that conflicts with a stored one is reported, and left out."""
     from sebench.benchmarks.selection import Selection
     from sebench.benchmarks.speecheditbench.release import open_benchmark
-    from sebench.cli.console import TerminalProgress
     from sebench.errors import RunError
     from sebench.judges.llm.judgments import is_url, read_judgments, shown
     from sebench.models.profiles import load_profile
     from sebench.run import official_cache
 
-    progress = TerminalProgress()
+    asked = Options(**given)
+    progress, offline = asked.progress, asked.offline
     if files := [] if is_url(source) else official_cache.cache_files(Path(source).expanduser()):
-        benchmark = open_benchmark(data, Selection(samples_file=samples), load_profile(profile), offline, progress)
+        benchmark = open_benchmark(
+            asked.data, Selection.from_options(asked), load_profile(asked.profile), offline, progress
+        )
         matched = official_cache.match(files, benchmark, outputs, old_folder, trust, progress)
         for cause, names in sorted(matched.refused.items()):
             progress.note(f"Refused {len(names):,} ({first_few(names)}): {cause}.")

@@ -24,15 +24,14 @@ def pull(
 ) -> None:
     """Download the files that the selection needs, and any that are corrupt. A download that was cut off resumes."""
     from sebench.benchmarks.selection import Selection
-    from sebench.benchmarks.speecheditbench import copies, release
-    from sebench.cli.console import TerminalProgress, out
+    from sebench.benchmarks.speecheditbench import release
+    from sebench.cli.console import out
     from sebench.models.profiles import load_profile
 
     asked = Options(**given)
-    chosen = load_profile(asked.profile)
-    selection = Selection.parse(asked.lang, asked.task, asked.without, asked.limit, asked.samples)
+    chosen, selection = load_profile(asked.profile), Selection.from_options(asked)
     root = to.absolute() if to else release.release_folder(chosen.dataset)
-    benchmark, files = copies.pull(root, selection, chosen, diagnostics, TerminalProgress())
+    benchmark, files = release.pull(root, selection, chosen, diagnostics, asked.progress)
     out.print(f"{len(benchmark.samples):,} samples and {files:,} audio files are in {root}", soft_wrap=True)
 
 
@@ -41,15 +40,14 @@ def pull(
 def check(diagnostics: Diagnostics = False, **given: Any) -> None:
     """Check the selection's rows against the release's hashes, and its audio against the hub's. Changes nothing."""
     from sebench.benchmarks.selection import Selection
-    from sebench.benchmarks.speecheditbench import copies
-    from sebench.cli.console import TerminalProgress, out
+    from sebench.benchmarks.speecheditbench import release
+    from sebench.cli.console import out
     from sebench.errors import RunError
     from sebench.models.profiles import load_profile
 
     asked = Options(**given)
-    chosen = load_profile(asked.profile)
-    selection = Selection.parse(asked.lang, asked.task, asked.without, asked.limit, asked.samples)
-    found = copies.check(asked.data, selection, chosen, diagnostics, asked.offline, TerminalProgress())
+    chosen, selection = load_profile(asked.profile), Selection.from_options(asked)
+    found = release.check(asked.data, selection, chosen, diagnostics, asked.offline, asked.progress)
     for problem in found.problems[:MAX_PROBLEMS_SHOWN]:
         out.print(problem, soft_wrap=True)
     if found.problems:

@@ -87,9 +87,8 @@ def check(roles: Roles = None, diagnostics: Diagnostics = False, **given: Any) -
 
 
 def _answers(given: dict[str, Any], rehash: bool = False) -> "Answers":
-    from sebench.cli.console import TerminalProgress
     from sebench.options import Options
     from sebench.run.answers import Answers
     from sebench.store.measurements import MemoryStore
 
-    return Answers(Options(**given, progress=TerminalProgress()), MemoryStore(), rehash)
+    return Answers(Options(**given), MemoryStore(), rehash)

@@ -12,8 +12,8 @@ from sebench.errors import RunError
 from sebench.phrases import counted, visible
 from sebench.report.tables.terminal import run_table
 from sebench.run.folder import pretty_json
-from sebench.run.forecast import Forecast
 from sebench.run.records import Run
+from sebench.run.scoring import Forecast
 
 
 def print_run(run: Run, as_json: bool = False) -> None:

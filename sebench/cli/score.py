@@ -1,4 +1,4 @@
-"""`sebench score`, `sebench baseline` and `sebench inputs`."""
+"""`sebench score`, `baseline`, `demo` and `inputs`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from sebench.cli.options import RESULTS, shared
-from sebench.options import SCORING, SELECTION
+from sebench.options import LOCAL_JUDGES, SCORING, SELECTION
 
 Json = Annotated[bool, Option("--json", help="Print summary.json, not the table.", rich_help_panel=RESULTS)]
 Strict = Annotated[
@@ -57,22 +57,44 @@ def inputs(
     import msgspec
 
     from sebench import api
-    from sebench.cli.console import TerminalProgress
 
-    for line in msgspec.to_builtins(api.inputs(outputs, **options, progress=TerminalProgress())):
+    for line in msgspec.to_builtins(api.inputs(outputs, **options)):
         print(json.dumps(line, ensure_ascii=False))  # unlike msgspec, it takes a path that is not UTF-8
 
 
 def _run(outputs: Path | None, as_json: bool, strict: bool, dry_run: bool, given: dict[str, Any]) -> None:
     from sebench import api
     from sebench.cli import outcome
-    from sebench.cli.console import TerminalProgress, consent_prompt
 
-    given["progress"] = TerminalProgress()
     if dry_run:
         outcome.print_forecast(api.dry_run(outputs, **given), as_json, strict)
         return
-    given["confirm"] = consent_prompt()
     run = api.score(outputs, **given) if outputs else api.baseline(**given)
     outcome.print_run(run, as_json)
     outcome.check_run(run, strict)
+
+
+@shared(*LOCAL_JUDGES)
+def demo(
+    out: Annotated[Path, Option(help="Where demo-good and demo-poor are written.")] = Path("results"),
+    **options: Any,
+) -> None:
+    """Score two example systems on a bundled miniature benchmark."""
+    import shlex
+
+    from sebench import api
+    from sebench.cli import outcome
+    from sebench.cli.console import out as stdout
+    from sebench.cli.console import say
+    from sebench.demo import DATA, JUDGMENTS, SYSTEMS
+    from sebench.report.tables.terminal import run_table
+
+    say("The demo's speech is synthetic, and its judgments are examples derived from how each clip was made.")
+    folders = {f"demo-{system}": outputs for system, outputs in SYSTEMS.items()}
+    for name, outputs in folders.items():
+        run = api.score(outputs, data=DATA, replay=JUDGMENTS, name=name, out=out / name, **options)
+        stdout.print("", run_table(run), crop=False)
+        outcome.check_run(run, strict=False)
+    good, poor = (shlex.quote((out / name).as_posix()) for name in folders)
+    say(f"\nNext:\n  sebench show {poor}\n  sebench compare {poor} {good}")
+    say(f"  sebench report {poor} --format html --out demo.html")

@@ -26,12 +26,10 @@ def verify(
 ) -> None:
     """Recompute a run from its evidence and the audio, with no model, key or network."""
     from sebench import api
-    from sebench.cli.console import TerminalProgress, consent_prompt
 
     if remeasure != "all" and not remeasure.isdecimal():
         raise typer.BadParameter("give a number of samples, or all.", param_hint="--remeasure")
     count: int | Literal["all"] = "all" if remeasure == "all" else int(remeasure)
-    options |= {"confirm": consent_prompt(), "progress": TerminalProgress()}
     verification = api.verify_run(run, outputs, remeasure=count, rejudge=rejudge, seed=seed, **options)
     _print(verification)
     raise typer.Exit(0 if verification.passed else 1)

@@ -4,19 +4,13 @@ Official: the clips are tagged as they stand. Corrected: both are first brought 
 does not depend on how loud the output was saved. The thresholds are the same.
 """
 
-from typing import Any
-
 from sebench.benchmarks.edits import BackgroundEdit
 from sebench.questions.acoustics import BACKGROUND_LABELS, Tag
-from sebench.questions.question import Measure, Question
+from sebench.questions.question import Measure
 from sebench.rules.case import Case, Verdict
 
 LEAST_SCORE = 0.1
 LEAST_GAIN = 0.03
-
-
-def needs(case: Case, edit: BackgroundEdit) -> list[Question[Any]]:
-    return [Tag(audio, levelled) for audio in (case.source, case.output) for levelled in (False, True)]
 
 
 def corrected(case: Case, edit: BackgroundEdit) -> Verdict:

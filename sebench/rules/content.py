@@ -10,8 +10,7 @@ texts that sound the same cannot be checked, and passes.
 from msgspec.structs import replace
 
 from sebench.benchmarks.edits import ContentEdit
-from sebench.questions.question import Measure, Question
-from sebench.questions.speech import Reading
+from sebench.questions.question import Measure
 from sebench.rules import preservation
 from sebench.rules.case import Case, Verdict
 from sebench.rules.readings import transcribe_output
@@ -22,10 +21,6 @@ from sebench.text.official import normalise
 NARROW_ODDS = 7.0  # natural logs, as the next
 MIN_ODDS_GAIN = 3.0
 MAX_QUOTED_CHARACTERS = 60
-
-
-def needs(case: Case, edit: ContentEdit) -> list[Question[Reading]]:
-    return [transcribe_output(case)]
 
 
 def corrected(case: Case, edit: ContentEdit) -> Verdict:

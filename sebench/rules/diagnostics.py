@@ -18,10 +18,6 @@ NO_JUDGE = "unavailable: no judge"
 NO_SPEECH = "unavailable: too little speech"
 
 
-def needs(case: Case) -> list[Question[Any]]:
-    return list(_questions(case).values())
-
-
 def measures(case: Case) -> dict[str, Measure]:
     found = {name: _measure(case, question) for name, question in _questions(case).items()}
     for name in ("stoi", "pesq") if case.clean else ():

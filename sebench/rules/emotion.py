@@ -3,11 +3,9 @@
 The two rule sets agree. A reply with no label from the row's taxonomy is an error, and never reaches this rule.
 """
 
-from typing import Any
-
 from sebench.benchmarks.edits import EmotionEdit
 from sebench.benchmarks.samples import Sample
-from sebench.questions.question import AudioId, Measure, Question
+from sebench.questions.question import AudioId, Measure
 from sebench.questions.ratings import NameEmotion
 from sebench.rules import judged
 from sebench.rules.case import Case, Verdict
@@ -15,10 +13,6 @@ from sebench.rules.case import Case, Verdict
 
 def question(sample: Sample, edit: EmotionEdit, output: AudioId) -> NameEmotion:
     return NameEmotion(output, sample.language, edit.taxonomy, sample.expected_text.strip())
-
-
-def needs(case: Case, edit: EmotionEdit) -> list[Question[Any]]:
-    return [question(case.sample, edit, case.output)]
 
 
 def corrected(case: Case, edit: EmotionEdit) -> Verdict:

@@ -6,23 +6,17 @@ half a point on a copy that is only delayed, padded or re-encoded. Both clips ar
 and bandwidth, and each gain must reach `LEAST_GAIN`.
 """
 
-from typing import Any
-
 from msgspec.structs import asdict
 
 from sebench.benchmarks.edits import EnhancementEdit
 from sebench.questions.acoustics import FindRemoval, MeasureLevelledQuality, MeasureQuality, Quality
-from sebench.questions.question import Measure, Question
+from sebench.questions.question import Measure
 from sebench.rules.case import Case, Verdict
 
 LEAST_REMOVED_DB = 0.35
 LEAST_GAIN = 0.02
 OFFICIAL_LEAST_GAIN = 0.0001  # any gain, in scores rounded to four places
 GATES = ("ovrl", "bak")
-
-
-def needs(case: Case, edit: EnhancementEdit) -> list[Question[Any]]:
-    return [MeasureQuality(case.source), MeasureQuality(case.output), FindRemoval(case.source, case.output)]
 
 
 def corrected(case: Case, edit: EnhancementEdit) -> Verdict:

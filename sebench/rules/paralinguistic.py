@@ -5,11 +5,9 @@ differ only on a reply from the official cache that lacks the score: the officia
 removal, and the corrected rule leaves the target unscored.
 """
 
-from typing import Any
-
 from sebench.benchmarks.edits import EventEdit
 from sebench.benchmarks.samples import Sample
-from sebench.questions.question import AudioId, Measure, Question
+from sebench.questions.question import AudioId, Measure
 from sebench.questions.ratings import TOP_EVENT_SCORE, RateEvents
 from sebench.rules import judged
 from sebench.rules.case import Case, Verdict
@@ -21,10 +19,6 @@ SCALE = ("absent", "faint", "noticeable", "prominent")
 
 def question(sample: Sample, output: AudioId) -> RateEvents:
     return RateEvents(output, sample.language)
-
-
-def needs(case: Case, edit: EventEdit) -> list[Question[Any]]:
-    return [question(case.sample, case.output)]
 
 
 def corrected(case: Case, edit: EventEdit) -> Verdict:

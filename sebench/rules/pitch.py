@@ -6,19 +6,14 @@ Corrected: it is the typical shift between matching voiced moments of the speech
 """
 
 from math import log2
-from typing import Any
 
 from sebench.benchmarks.edits import PitchEdit
 from sebench.questions.prosody import ComparePitch, Voicing
-from sebench.questions.question import Measure, Question
+from sebench.questions.question import Measure
 from sebench.questions.speech import FindActivity
 from sebench.rules.case import Case, Verdict
 
 LEAST_SEMITONES = 0.3
-
-
-def needs(case: Case, edit: PitchEdit) -> list[Question[Any]]:
-    return [ComparePitch(case.source, case.output)]
 
 
 def corrected(case: Case, edit: PitchEdit) -> Verdict:

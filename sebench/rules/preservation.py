@@ -11,8 +11,8 @@ the rate is over the words outside the edit. A near miss that the recogniser als
 from rapidfuzz.distance import Indel
 
 from sebench.benchmarks.samples import COMPOSITIONAL
-from sebench.questions.question import Language, Measure, Question
-from sebench.questions.speech import Activity, FindActivity, Reading
+from sebench.questions.question import Language, Measure
+from sebench.questions.speech import FindActivity, Reading
 from sebench.rules.case import Case, Verdict
 from sebench.rules.readings import officially_said, said, transcribe_output, transcribe_source
 from sebench.text import edit
@@ -23,10 +23,6 @@ from sebench.text.tokens import has_words
 MAX_ERROR = 0.10
 MIN_ACTIVE_SECONDS = 0.1
 NEAR_MISS_SIMILARITY = 0.5  # of spellings, or of pinyin
-
-
-def needs(case: Case) -> list[Question[Reading] | Question[Activity]]:
-    return [transcribe_output(case), FindActivity(case.output)]
 
 
 def heard(case: Case) -> str:

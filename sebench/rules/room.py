@@ -6,11 +6,9 @@ resynthesis and explains the output clearly better than no room does. Failing th
 room's spectral ripple, whose fineness then caps the estimate.
 """
 
-from typing import Any
-
 from sebench.benchmarks.edits import RoomEdit
 from sebench.questions.acoustics import Deconvolve, FitRoom, Room
-from sebench.questions.question import Measure, Question
+from sebench.questions.question import Measure
 from sebench.rules.case import Case, Verdict
 
 TOLERANCE = 0.2
@@ -19,10 +17,6 @@ LONGEST_BLUR = 0.09  # seconds of RT60
 SHORT_TAIL = 0.2
 LEAST_EXPLAINED = 0.1
 LEAST_EXPLAINED_IN_DOUBT = 0.15
-
-
-def needs(case: Case, edit: RoomEdit) -> list[Question[Any]]:
-    return [FitRoom(case.source, case.output), Deconvolve(case.source, case.output)]
 
 
 def corrected(case: Case, edit: RoomEdit) -> Verdict:

@@ -7,16 +7,10 @@ An output that has no embedding, being too short or without sound, fails. The of
 far from any voice.
 """
 
-from typing import Any
-
 from sebench.benchmarks.edits import SpeakerEdit
-from sebench.questions.question import Measure, Question
+from sebench.questions.question import Measure
 from sebench.questions.voice import CompareVoices
 from sebench.rules.case import Case, Verdict
-
-
-def needs(case: Case, edit: SpeakerEdit) -> list[Question[Any]]:
-    return [_question(case)]
 
 
 def corrected(case: Case, edit: SpeakerEdit) -> Verdict:

@@ -5,18 +5,12 @@ Corrected: it is the time taken over the speech that both hold, so that silence,
 neither earn nor cost the edit.
 """
 
-from typing import Any
-
 from sebench.benchmarks.edits import SpeedEdit
 from sebench.questions.prosody import CompareTiming
-from sebench.questions.question import Measure, Question
+from sebench.questions.question import Measure
 from sebench.rules.case import Case, Verdict
 
 FASTER, SLOWER = 0.95, 1.05
-
-
-def needs(case: Case, edit: SpeedEdit) -> list[Question[Any]]:
-    return [CompareTiming(case.source, case.output)]
 
 
 def corrected(case: Case, edit: SpeedEdit) -> Verdict:

@@ -9,11 +9,11 @@ instruction names no occurrence, so a word that is said twice may be stressed at
 
 import re
 from math import exp, log
-from typing import Any, Literal
+from typing import Literal
 
 from sebench.benchmarks.edits import StressEdit
-from sebench.questions.prosody import PITCH_WEIGHT, CompareStress, Emphasis, MeasureProminence, Span, TrackPitch
-from sebench.questions.question import Language, Measure, Question
+from sebench.questions.prosody import PITCH_WEIGHT, CompareStress, Emphasis, MeasureProminence, Span
+from sebench.questions.question import Language, Measure
 from sebench.questions.speech import Reading, Transcribe, Word
 from sebench.rules.case import Case, Verdict
 from sebench.rules.readings import transcribe_output, transcribe_source
@@ -22,10 +22,6 @@ from sebench.text.locate import occurrences
 LEAST_GAIN = 0.07  # 1.2 dB louder, or 2.8 semitones higher, or 42% longer
 SHARE_OF_RIVAL = 2 / 3  # re-spoken words all change a little, so the stressed one need not have changed the most
 OFFICIAL_LATEST_SECONDS = 100  # the official code reads any greater time as milliseconds, and any other as seconds
-
-
-def needs(case: Case, edit: StressEdit) -> list[Question[Any]]:
-    return [transcribe_source(case), transcribe_output(case), TrackPitch(case.source)]
 
 
 def corrected(case: Case, edit: StressEdit) -> Verdict:

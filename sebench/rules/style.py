@@ -4,11 +4,9 @@ It passes with 3 or more, unless the judge also says that the style was not achi
 A reply with no score is an error, and never reaches this rule.
 """
 
-from typing import Any
-
 from sebench.benchmarks.edits import StyleEdit
 from sebench.benchmarks.samples import Sample
-from sebench.questions.question import AudioId, Measure, Question
+from sebench.questions.question import AudioId, Measure
 from sebench.questions.ratings import TOP_STYLE_SCORE, RateStyle
 from sebench.rules import judged
 from sebench.rules.case import Case, Verdict
@@ -18,10 +16,6 @@ LEAST_SCORE = 3
 
 def question(sample: Sample, edit: StyleEdit, output: AudioId) -> RateStyle:
     return RateStyle(output, sample.language, edit.style, sample.expected_text.strip())
-
-
-def needs(case: Case, edit: StyleEdit) -> list[Question[Any]]:
-    return [question(case.sample, edit, case.output)]
 
 
 def corrected(case: Case, edit: StyleEdit) -> Verdict:

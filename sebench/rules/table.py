@@ -1,10 +1,8 @@
 """Every kind of edit, and every check beside the edits and the words, listed once."""
 
-from collections.abc import Iterable
 from typing import Any, Protocol
 
 from sebench.benchmarks import edits
-from sebench.questions.question import Question
 from sebench.rules import (
     background,
     content,
@@ -22,9 +20,6 @@ from sebench.rules.case import Case, Verdict
 
 
 class EditRule(Protocol):
-    def needs(self, case: Case, edit: Any) -> Iterable[Question[Any]]:
-        """The questions that are sure to be asked, for plans and estimates."""
-
     def corrected(self, case: Case, edit: Any) -> Verdict: ...
 
     def official(self, case: Case, edit: Any) -> Verdict: ...
@@ -32,8 +27,6 @@ class EditRule(Protocol):
 
 class Check(Protocol):
     def applies(self, case: Case) -> bool: ...
-
-    def needs(self, case: Case) -> Iterable[Question[Any]]: ...
 
     def check(self, case: Case) -> Verdict:
         """Its measures join the sample's."""

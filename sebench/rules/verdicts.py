@@ -6,13 +6,12 @@ Under the corrected rules an output with no speech fails every edit, whatever th
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 from msgspec.structs import replace
 
 from sebench.benchmarks.samples import Sample, short_name
 from sebench.errors import EMPTY_FILE, NOT_AUDIO, JudgeUnavailableError
-from sebench.questions.question import Measure, Question
+from sebench.questions.question import Measure
 from sebench.rules import preservation
 from sebench.rules.case import Case, Verdict
 from sebench.rules.table import CHECKS, EDITS
@@ -36,14 +35,6 @@ class SampleVerdicts:
     @property
     def unscored(self) -> bool:
         return self.target.unscored or self.preservation.unscored
-
-
-def needs(case: Case) -> list[Question[Any]]:
-    return [
-        *preservation.needs(case),
-        *(question for edit in case.sample.edits for question in EDITS[type(edit)].needs(case, edit)),
-        *(question for check in CHECKS.values() if check.applies(case) for question in check.needs(case)),
-    ]
 
 
 def corrected(case: Case) -> SampleVerdicts:

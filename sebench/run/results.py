@@ -13,6 +13,7 @@ from sebench.questions.question import A, Ask, AudioId, Evidence, Question
 from sebench.questions.ratings import LLM_ROLE
 from sebench.rules import diagnostics, preservation, verdicts
 from sebench.rules.case import Case
+from sebench.rules.table import EDITS
 from sebench.rules.verdicts import SampleVerdicts, merge_measures
 from sebench.run.records import VERDICT_NAMES, ComponentResult, DatasetRow, OfficialResult, SampleResult, Status
 
@@ -33,14 +34,18 @@ class Item:
         row = self.dataset
         return Case(self.sample, self.output, row.source_hash, row.reference_hash, row.clean_hash, ask)
 
-    def needs(self, with_diagnostics: bool = False) -> list[Question[Any]]:
-        if self.output is None:
-            return []
-        case = self.case(_no_answers)
-        return [*verdicts.needs(case), *(diagnostics.needs(case) if with_diagnostics else ())]
-
     def judgments(self) -> list[Question[Any]]:
-        return [question for question in self.needs() if question.role == LLM_ROLE]
+        """What the language model will be asked. An edit's official rule asks for its judgment before all else."""
+        asked: list[Question[Any]] = []
+
+        def note(question: Question[Any]) -> NoReturn:
+            asked.append(question)
+            raise JudgeUnavailableError
+
+        for edit in self.sample.edits if self.output else ():
+            with suppress(JudgeUnavailableError):
+                EDITS[type(edit)].official(self.case(note), edit)
+        return [question for question in asked if question.role == LLM_ROLE]
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +127,3 @@ class _EvidenceLog:
 
     def judges(self) -> dict[str, str]:
         return {question.role: line.judge for question, line in self.evidence.items()}
-
-
-def _no_answers(question: Question[Any]) -> NoReturn:
-    raise AssertionError(f"planning asked for a {question.kind}")

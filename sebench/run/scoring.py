@@ -1,11 +1,12 @@
-"""Score a folder of outputs into a run folder."""
+"""Score a folder of outputs into a run folder, or forecast what that would download, measure and spend."""
 
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
@@ -16,6 +17,7 @@ from sebench.benchmarks.outputs import Outputs, find_outputs
 from sebench.benchmarks.selection import Selection
 from sebench.benchmarks.speecheditbench import release
 from sebench.errors import JudgeUnavailableError, RunError
+from sebench.judges.llm.notes import Plan
 from sebench.options import Options
 from sebench.phrases import encodable
 from sebench.questions.question import Evidence, Question
@@ -65,7 +67,9 @@ class Scoring:
         items, files = read_items(self.benchmark, self.outputs, self.recordings, options.diagnostics)
         scored = self._score(items)
         run = self._assemble(items, scored, files, notes)
-        if earlier := write_run(run, {line for one in scored for line in one.evidence}, self._private_folders()):
+        named = self.outputs.folder, self.benchmark.data, options.models, options.replay, options.profile
+        private = [Path(path).expanduser().absolute().parent for path in named if path]
+        if earlier := write_run(run, {line for one in scored for line in one.evidence}, private):
             options.progress.note(f"The run that was in {self._out} had other results, and is now in {earlier}.")
         return run
 
@@ -124,12 +128,6 @@ class Scoring:
         )
         return Run(self._out, summarise(samples, dataset, setup, self._not_attempted), samples, dataset, info)
 
-    def _private_folders(self) -> list[Path]:
-        """Those that the notes may name."""
-        options = self.options
-        named = self.outputs.folder, self.benchmark.data, options.models, options.replay, options.profile
-        return [Path(path).expanduser().absolute().parent for path in named if path]
-
 
 def score_items(
     items: list[Item], answers: Answers, recordings: Recordings, diagnostics: bool, find: FindWithClips
@@ -164,3 +162,62 @@ def _outputs(folder: Path | None, benchmark: Benchmark) -> Outputs:
     if not outputs.files:
         raise RunError(outputs.nothing_matches(samples))
     return outputs
+
+
+# Rough core-seconds for a second of audio; the range spans new and old laptops.
+_LIGHT_PACE, _FULL_WINDOW_PACE = (0.03, 0.15), (1.5, 6.0)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    samples: int
+    readable: int
+    notes: list[str]  # what is wrong with the outputs folder
+    downloads: list[tuple[str, int]]  # what, and its size in bytes
+    measurements: dict[str, int]  # still to be made, by role
+    stored: int
+    seconds: tuple[float, float]
+    judgments: Plan
+
+
+def forecast(scoring: Scoring) -> Forecast:
+    """Reads the outputs, but fetches no audio, loads no model and uploads nothing."""
+    notes = inspect_outputs(scoring.benchmark.samples, scoring.outputs, scoring.recordings)
+    diagnostics, answers = scoring.options.diagnostics, scoring.answers
+    items, _ = read_items(scoring.benchmark, scoring.outputs, scoring.recordings, diagnostics, fetched=False)
+    stored, new, seconds, audio = set[Question[Any]](), set[Question[Any]](), scoring.recordings.seconds, 0.0
+    for item in items:
+        lacking = _lacking(item, answers, stored)
+        audio += seconds[item.output] if item.output and lacking else 0
+        new |= lacking
+    roles = Counter(question.role for question in new)
+    downloads = answers.local.downloads(sorted(roles))
+    files, size = release.missing_audio(scoring.benchmark, scoring.dataset_paths, answers.profile)
+    low, high = _FULL_WINDOW_PACE if answers.profile.name == "paper" else _LIGHT_PACE
+    return Forecast(
+        len(items),
+        sum(item.output is not None for item in items),
+        notes,
+        [*downloads, *([(f"{files:,} audio files of the dataset", size)] if files else [])],
+        dict(sorted(roles.items())),
+        len(stored),
+        (audio * low / answers.jobs, audio * high / answers.jobs),
+        answers.language_model.plan([question for item in items for question in item.judgments()], seconds),
+    )
+
+
+def _lacking(item: Item, answers: Answers, stored: set[Question[Any]]) -> set[Question[Any]]:
+    """Each rule runs as far as the stored answers take it, so a question that hangs on a new answer is not counted."""
+    lacking = set()
+
+    def find(question: Question[Any]) -> Evidence:
+        if question.role != LLM_ROLE:
+            with suppress(NotStoredError):
+                evidence = answers.find(question)
+                stored.add(question)
+                return evidence
+            lacking.add(question)
+        raise JudgeUnavailableError
+
+    score_item(item, find, answers.options.diagnostics)
+    return lacking

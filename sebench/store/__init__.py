@@ -1,1 +1,1 @@
-"""Measurements on disk and in memory."""
+"""Measurements on disk."""

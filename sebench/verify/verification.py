@@ -24,8 +24,16 @@ from sebench.run.recordings import Recordings
 from sebench.run.records import Run
 from sebench.run.results import Item
 from sebench.store.measurements import MemoryStore
-from sebench.verify import repeat, rows
-from sebench.verify.recompute import EvidenceIndex, disagreements, recompute, recorded_items
+from sebench.verify import repeat
+from sebench.verify.recompute import (
+    EvidenceIndex,
+    RowCheck,
+    against_dataset,
+    against_hashes,
+    disagreements,
+    recompute,
+    recorded_items,
+)
 
 
 @dataclass(frozen=True)
@@ -122,9 +130,7 @@ def _check_outputs(
     return checked, problems
 
 
-def _check_rows(
-    run: Run, items: list[Item], answers: Answers, may_download: bool
-) -> tuple[Benchmark | None, rows.RowCheck]:
+def _check_rows(run: Run, items: list[Item], answers: Answers, may_download: bool) -> tuple[Benchmark | None, RowCheck]:
     setup, options, profile = run.summary.setup, answers.options, answers.profile
     selection = Selection.from_description(setup.selection)
     wanted = selection or Selection(tasks=tuple(run.summary.tasks))
@@ -137,8 +143,8 @@ def _check_rows(
             benchmark = release.open_benchmark(None, wanted, profile, offline, options.progress)
     if benchmark is None:
         pinned = profile.dataset.tasks if setup.dataset == profile.dataset.name else {}
-        return None, rows.against_hashes(run, items, {task: files.sha256 for task, files in pinned.items()})
-    check = rows.against_dataset(run, items, benchmark, selection is not None)
+        return None, against_hashes(run, items, {task: files.sha256 for task, files in pinned.items()})
+    check = against_dataset(run, items, benchmark, selection is not None)
     if setup.dataset == profile.dataset.name != release.dataset_name(benchmark, profile):
         check.problems.append(f"The run claims {setup.dataset}, but {options.data} does not match its hashes.")
     return benchmark, check

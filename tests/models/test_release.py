@@ -6,7 +6,7 @@ import pytest
 
 from sebench import demo
 from sebench.benchmarks.selection import Selection
-from sebench.benchmarks.speecheditbench import copies, release
+from sebench.benchmarks.speecheditbench import release
 from sebench.errors import RunError, SebenchError
 from sebench.models.profiles import load_profile
 from tests.hub_server import Notes, Status, Swap, serve_release
@@ -30,7 +30,7 @@ def get(profile, selection=SPEAKER_EN, offline=False, progress=None):
 
 
 def check(profile, data=None, offline=True):
-    return copies.check(data, SPEAKER_EN, profile, False, offline, Notes())
+    return release.check(data, SPEAKER_EN, profile, False, offline, Notes())
 
 
 def test_only_what_the_selection_needs_is_fetched_and_only_once(hub, profile):
@@ -109,7 +109,7 @@ def test_no_path_in_a_row_or_a_listing_leads_outside(hub, profile, tmp_path, pat
 def test_a_samples_file_takes_its_audio_from_the_release(hub, profile, tmp_path):
     row = (demo.DATA / "data/content_editing/samples.jsonl").read_text("utf-8").splitlines()[0]
     (tmp_path / "one.jsonl").write_text(row, "utf-8")
-    benchmark = get(profile, Selection.parse(samples=tmp_path / "one.jsonl"))
+    benchmark = get(profile, Selection(samples_file=tmp_path / "one.jsonl"))
     assert [download.path for download in hub.downloads] == [json.loads(row)["audio_path"]]
     assert benchmark.locate(benchmark.samples[0], benchmark.samples[0].audio_path).is_file()
     assert release.dataset_name(benchmark, profile) == "custom"
@@ -124,7 +124,7 @@ def test_a_users_folder_is_named_by_its_hashes_and_never_written_to(hub, profile
     (own / "samples.jsonl").write_bytes(edited := (own / "samples.jsonl").read_bytes() + b"\n")
     assert release.dataset_name(benchmark, profile) == "custom"
     with pytest.raises(SebenchError, match="is not the release's"):
-        copies.pull(tmp_path / "own", SPEAKER_EN, profile, False, Notes())
+        release.pull(tmp_path / "own", SPEAKER_EN, profile, False, Notes())
     assert (own / "samples.jsonl").read_bytes() == edited
 
 
@@ -133,7 +133,7 @@ def test_audio_that_a_user_changed_in_a_copy_of_their_own_is_not_overwritten(pro
     (changed := next(tmp_path.glob("own/**/source/en_*.flac"))).write_bytes(b"resampled")
     for _ in range(2):
         with pytest.raises(SebenchError, match="is not the release's"):
-            copies.pull(tmp_path / "own", SPEAKER_EN, profile, False, Notes())
+            release.pull(tmp_path / "own", SPEAKER_EN, profile, False, Notes())
     assert changed.read_bytes() == b"resampled"
 
 
@@ -148,24 +148,24 @@ def test_offline_names_diagnostics_if_they_are_what_lacks_and_lets_an_unlisted_p
 def test_a_copy_to_carry_reuses_what_was_downloaded_and_is_checked_offline(hub, profile, tmp_path):
     benchmark = get(profile)
     hub.downloads.clear()
-    copies.pull(carried := tmp_path / "carried", SPEAKER_EN, profile, False, Notes())
+    release.pull(carried := tmp_path / "carried", SPEAKER_EN, profile, False, Notes())
     assert not hub.downloads
-    assert check(profile, carried) == copies.Findings([], samples=2, hashed=4)
+    assert check(profile, carried) == release.Findings([], samples=2, hashed=4)
     lost, damaged = (carried / path for path in sorted(paths(benchmark))[:2])
     lost.unlink()
     damaged.write_bytes(damaged.read_bytes()[:-1])
     assert sorted(check(profile, carried).problems) == [f"{lost} is absent.", f"{damaged} differs from the hub's."]
-    copies.pull(carried, SPEAKER_EN, profile, False, Notes())
+    release.pull(carried, SPEAKER_EN, profile, False, Notes())
     assert not check(profile, carried).problems
 
 
 def test_a_copy_from_elsewhere_is_checked_against_the_hub_or_else_decoded(profile):
-    assert check(profile, demo.DATA, offline=False) == copies.Findings([], samples=2, hashed=4)
-    assert check(profile, demo.DATA) == copies.Findings([], samples=2, decoded=4)
+    assert check(profile, demo.DATA, offline=False) == release.Findings([], samples=2, hashed=4)
+    assert check(profile, demo.DATA) == release.Findings([], samples=2, decoded=4)
     assert "differs from that of speecheditbench-v1.1" in check(load_profile(), demo.DATA).problems[0]
 
 
 def test_clean_recordings_come_only_with_diagnostics(profile, tmp_path):
     acoustic = Selection.parse("en", "acoustic")
-    counts = [copies.pull(tmp_path / "to", acoustic, profile, wanted, Notes())[1] for wanted in (False, True)]
+    counts = [release.pull(tmp_path / "to", acoustic, profile, wanted, Notes())[1] for wanted in (False, True)]
     assert counts[1] == counts[0] + 1

@@ -207,15 +207,3 @@ def test_background_thresholds_and_ties(anchor, before, after, reason):
     verdict = by_kind.official(*answered(anchor, answer))
     assert reason in verdict.reason
     assert verdict.passed is reason.endswith(").")
-
-
-@pytest.mark.parametrize("anchor", [ENHANCE, HALL, MUSIC])
-def test_needs_are_asked_and_cover_every_role(context, speech, anchor):
-    case, anchor = case_of(context, anchor, sounds.with_noise(speech, sounds.hiss(RATE), 10), speech)
-    asked = []
-    spy = replace(case, ask=lambda question: asked.append(question) or context.ask(question))
-    needs = by_kind.needs(spy, anchor)
-    assert not asked
-    by_kind.official(spy, anchor), by_kind.corrected(spy, anchor)
-    assert set(needs) <= set(asked)
-    assert {question.role for question in needs} == {question.role for question in asked}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pystoi import stoi
 
+import sebench
 from sebench import audio, demo
 from sebench.judges.table import ROLES
 from sebench.models.profiles import load_profile
@@ -44,8 +45,8 @@ def test_an_enhancement_row_gets_the_official_keys_and_none_of_them_gates(contex
     assert 0 < found["stoi_gain"].value == pytest.approx(found["stoi"].value - found["source_stoi"].value)
     for name in ("pesq", "source_pesq", "pesq_gain"):
         assert (found[name].value, found[name].unit) == (None, diagnostics.NO_JUDGE)
-    assert "pip install pesq" in context.judges["pesq"].problem("pesq")
-    assert {question.role for question in diagnostics.needs(case)} == {"utmos", "speaker", "stoi", "pesq"}
+    with pytest.raises(sebench.SebenchError, match="pip install pesq"):
+        context.judges["pesq"].load("pesq")
 
 
 def test_a_speaker_row_is_not_compared_with_its_source(context):

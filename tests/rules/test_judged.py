@@ -7,6 +7,8 @@ from sebench.judges.llm import replies
 from sebench.questions.ratings import EVENTS
 from sebench.rules import emotion, paralinguistic, style
 from sebench.rules.case import Case
+from sebench.run.records import DatasetRow
+from sebench.run.results import Item
 
 RULES = {"emotion": emotion, "style": style, "paralinguistic": paralinguistic}
 REMOVE_COUGH = {"type": "paralinguistic", "operation": "remove", "event": "cough"}
@@ -37,7 +39,7 @@ def test_the_emotion_question_is_blind_and_carries_the_edited_words():
     for target in ("sad", "angry"):
         components = [{"anchor": content}, {"anchor": {"type": "emotion", "target_emotion": target}}]
         case = case_of({"task": "compositional_editing", "components": components}, {})
-        asked.update(emotion.needs(case, case.sample.edits[1]))
+        asked.update(Item(case.sample, DatasetRow({}, case.source), case.output).judgments())
     assert [question.transcript for question in asked] == ["Good night."]
 
 

@@ -16,7 +16,7 @@ class Fixed:
 
 @pytest.mark.parametrize(
     ("cosine", "threshold", "corrected", "official"),
-    [(0.5, 0.5, True, True), (0.4999, 0.5, False, False), (0.46, 0.45, True, True), (None, 0.5, False, None)],
+    [(0.5, 0.5, True, True), (0.4999, 0.5, False, False), (0.46, 0.45, True, True), (None, 0.5, False, False)],
 )
 def test_the_output_must_reach_the_cards_threshold_against_the_reference(cosine, threshold, corrected, official):
     context = MemoryContext({"speaker": Fixed(Similarity(cosine, threshold))})
@@ -25,4 +25,4 @@ def test_the_output_must_reach_the_cards_threshold_against_the_reference(cosine,
     assert speaker.official(case, anchor).passed is official
     assert speaker.corrected(case, anchor).passed is corrected
     assert speaker.corrected(case, anchor).measures == {"speaker_similarity": Measure(cosine, low=threshold)}
-    assert list(context.answers) == speaker.needs(case, anchor) == [CompareVoices(case.output, case.reference)]
+    assert list(context.answers) == [CompareVoices(case.output, case.reference)]

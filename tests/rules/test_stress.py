@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from tools.fixtures import prosody_edits as edits
-from tools.fixtures.context import by_kind
 
 SPANS = [(0.05, 0.4), (0.4, 0.8), (0.8, 1.2), (1.2, 1.6), (1.6, 2.0), (2.0, 2.4)]
 WORDS = ["the", "Europe", "they", "left", "Europe", "behind"]
@@ -103,17 +102,3 @@ def test_every_word_asked_for_must_be_stressed():
 
 def test_a_silent_output_fails():
     assert not verdicts(np.zeros(40_000), ["left"])[0].passed
-
-
-@pytest.mark.parametrize(
-    ("anchor", "roles"),
-    [
-        ({"prosody_type": "speed", "direction": "faster"}, {"timing"}),
-        ({"prosody_type": "pitch", "direction": "lower"}, {"pitch"}),
-        ({"prosody_type": "stress", "stress_words": ["left"]}, {"pitch", "asr-en"}),
-    ],
-)
-def test_only_stress_needs_a_recogniser(anchor, roles):
-    row = {"transcript": "left", "anchor": {"type": "prosody", **anchor}}
-    case = edits.Bench().context.case(row, edits.sentence(), edits.sentence())
-    assert {question.role for question in by_kind.needs(case, *case.sample.edits)} == roles
