@@ -16,8 +16,9 @@ from sebench.errors import SebenchError
 from sebench.options import Rules
 from sebench.questions.question import AudioId
 from sebench.report.samples.causes import verdicts
+from sebench.run.means import DECIMALS
 from sebench.run.records import Run
-from sebench.run.summary import DECIMALS, rate
+from sebench.run.summary import rate
 
 Heard = Literal["target", "preservation"]
 HEARD: tuple[Heard, ...] = ("target", "preservation")

@@ -1,15 +1,19 @@
 """The kinds of edit that a row can ask for."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, get_args
 
 from msgspec import Struct
 
 from sebench.questions.acoustics import Background
 from sebench.questions.ratings import Taxonomy
 
+Aspect = Literal["voice", "pace", "pitch", "sound"]
+ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
+
 
 class Edit(Struct, frozen=True):
     task: ClassVar[str]  # the short name of the task that holds such edits
+    changes: ClassVar[tuple[Aspect, ...]] = ()  # every other aspect must be kept
 
 
 class ContentEdit(Edit, frozen=True):
@@ -26,12 +30,14 @@ class ContentEdit(Edit, frozen=True):
 
 class SpeakerEdit(Edit, frozen=True):
     task = "speaker"
+    changes = ("voice", "pace", "pitch")
 
     reference_path: str
 
 
 class EmotionEdit(Edit, frozen=True):
     task = "emotion"
+    changes = ("pace", "pitch")
 
     emotion: str
     taxonomy: Taxonomy
@@ -39,18 +45,21 @@ class EmotionEdit(Edit, frozen=True):
 
 class StyleEdit(Edit, frozen=True):
     task = "style"
+    changes = ("pace", "pitch")
 
     style: str
 
 
 class SpeedEdit(Edit, frozen=True):
     task = "prosody"
+    changes = ("pace",)
 
     direction: Literal["faster", "slower"]
 
 
 class PitchEdit(Edit, frozen=True):
     task = "prosody"
+    changes = ("pitch",)
 
     direction: Literal["higher", "lower"]
 
@@ -70,12 +79,14 @@ class EventEdit(Edit, frozen=True):
 
 class EnhancementEdit(Edit, frozen=True):
     task = "acoustic"
+    changes = ("sound",)
 
     clean_path: str | None = None  # the recording before it was degraded; only diagnostics read it
 
 
 class RoomEdit(Edit, frozen=True):
     task = "acoustic"
+    changes = ("sound",)
 
     rt60_range: tuple[float, float]
     room: str | None = None
@@ -83,5 +94,6 @@ class RoomEdit(Edit, frozen=True):
 
 class BackgroundEdit(Edit, frozen=True):
     task = "acoustic"
+    changes = ("sound",)
 
     background: Background

@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeVar, cast, get_args
 
 from msgspec import Struct
 
-from sebench.benchmarks.edits import ContentEdit, Edit, EnhancementEdit, SpeakerEdit
+from sebench.benchmarks.edits import Aspect, ContentEdit, Edit, EnhancementEdit, SpeakerEdit
 from sebench.questions.question import Language
 
 Task = Literal[
@@ -47,6 +47,9 @@ class Sample(Struct, frozen=True):
 
     def edit(self, kind: type[E]) -> E | None:
         return next((edit for edit in self.edits if isinstance(edit, kind)), None)
+
+    def keeps(self, aspect: Aspect) -> bool:
+        return not any(aspect in edit.changes for edit in self.edits)
 
     @property
     def content(self) -> ContentEdit | None:

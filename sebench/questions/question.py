@@ -51,3 +51,12 @@ class Measure(Struct, frozen=True, omit_defaults=True):
     high: float | None = None
     unit: str = ""
     rules: Literal["both", "corrected", "official", "diagnostic"] = "both"
+
+    @property
+    def missed_bound(self) -> float | None:
+        """The end of the passing range that a number lies beyond."""
+        if not isinstance(self.value, int | float):
+            return None
+        if self.low is not None and self.value < self.low:
+            return self.low
+        return self.high if self.high is not None and self.value > self.high else None

@@ -40,6 +40,11 @@ def corrected(case: Case) -> Verdict:
     excused = _excused(case, found) if _rate(errors, total) > MAX_ERROR else 0
     rate = _rate(errors - excused, total)
     measures = {"word_error": Measure(rate, high=MAX_ERROR)}
+    measures |= {"word_errors": Measure(errors - excused), "words": Measure(total)}
+    if case.sample.content:
+        whole = align(case.sample.expected_text, heard(case), case.sample.language)
+        measures["word_errors_with_edit"] = Measure(max(whole.errors - excused, 0))
+        measures["words_with_edit"] = Measure(len(whole.expected.units))
     unit = "words" if case.sample.language == "en" else "characters"
     reason = f"The output has {_count(errors - excused)} in {total} {unit}"
     reason += " outside the edit" * bool(found.sites) + f" ({rate:.1%}; the limit is {MAX_ERROR:.0%})"

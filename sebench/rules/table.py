@@ -29,7 +29,7 @@ class Check(Protocol):
     def applies(self, case: Case) -> bool: ...
 
     def check(self, case: Case) -> Verdict:
-        """Its measures join the sample's."""
+        """Its measures join the sample's. Only a check that is named after an aspect gates anything."""
 
 
 EDITS: dict[type[edits.Edit], EditRule] = {

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from sebench.benchmarks.edits import ASPECTS
 from sebench.benchmarks.samples import Sample, short_name
 from sebench.errors import EMPTY_FILE, NOT_AUDIO, JudgeUnavailableError
 from sebench.questions.question import Measure
@@ -16,7 +17,7 @@ from sebench.rules import preservation
 from sebench.rules.case import Case, Verdict
 from sebench.rules.table import CHECKS, EDITS
 
-RULES_REVISION = 1  # raise it with any change to what a sample's result can say
+RULES_REVISION = 2  # raise it with any change to what a sample's result can say
 
 # Where the official code counts an output that it cannot decode as false. Elsewhere it leaves the sample out.
 _ERROR_IS_FALSE = ("content", "emotion", "style", "paralinguistic")
@@ -31,17 +32,25 @@ class SampleVerdicts:
     preservation: Verdict
     joint: Verdict
     checks: dict[str, Verdict] = field(default_factory=dict)
+    has_speech: bool = True
 
     @property
     def unscored(self) -> bool:
         return self.target.unscored or self.preservation.unscored
 
+    @property
+    def kept(self) -> dict[str, Verdict]:
+        return {name: verdict for name, verdict in self.checks.items() if name in ASPECTS}
+
+    @property
+    def precise(self) -> Verdict:
+        return all_of([self.joint, *self.kept.values()])
+
 
 def corrected(case: Case) -> SampleVerdicts:
     words, speech = _decide(preservation.corrected, case), _decide(preservation.speech, case)
     if speech.passed is False:
-        failed = [speech for _ in case.sample.edits]
-        return SampleVerdicts(failed, speech, Verdict(False, speech.reason, words.measures), speech)
+        return _all_fail(case.sample, speech, words.measures)
     edits = [_decide(EDITS[type(edit)].corrected, case, edit) for edit in case.sample.edits]
     if speech.unscored:  # silence passes some edits, so none is credited until speech is known to be there
         edits = [replace(speech, measures=edit.measures) if edit.passed else edit for edit in edits]
@@ -71,9 +80,15 @@ def without_audio(sample: Sample, problem: str) -> tuple[SampleVerdicts, SampleV
     target = left_out if not problem or (undecodable and short_name(sample.task) not in _ERROR_IS_FALSE) else failed
     words = left_out if not problem or undecodable or sample.content else failed
     return (
-        SampleVerdicts([failed for _ in sample.edits], failed, failed, failed),
+        _all_fail(sample, failed, {}),
         SampleVerdicts([target for _ in sample.edits], target, words, target),
     )
+
+
+def _all_fail(sample: Sample, failed: Verdict, word_measures: dict[str, Measure]) -> SampleVerdicts:
+    kept: dict[str, Verdict] = {aspect: failed for aspect in ASPECTS if sample.keeps(aspect)}
+    words = Verdict(False, failed.reason, failed.measures | word_measures)
+    return SampleVerdicts([failed for _ in sample.edits], failed, words, failed, kept, has_speech=False)
 
 
 def all_of(parts: list[Verdict]) -> Verdict:

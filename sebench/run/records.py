@@ -10,7 +10,7 @@ from sebench.benchmarks.samples import Task
 from sebench.options import Rules
 from sebench.questions.question import AudioId, Language, Measure
 
-FORMAT = 1
+FORMAT = 2
 OFFICIAL_LABEL = "official rules, substitute judges"
 
 Status = Literal["scored", "unscored", "missing", "unreadable"]
@@ -51,6 +51,11 @@ class SampleResult(Struct, frozen=True, omit_defaults=True):
     measures: dict[str, Measure]
     official_unscored: tuple[VerdictName, ...] = ()  # null for want of a judge; other official nulls leave the total
     components: tuple[ComponentResult, ...] = ()
+    # Format 1 did not measure these, so there they are UNSET, which is false as a condition.
+    precise: bool | UnsetType | None = UNSET  # joint, and every value in `kept`
+    kept: dict[str, bool | None] | UnsetType = UNSET  # for each aspect that the row does not ask to change
+    kept_reasons: dict[str, str] | UnsetType = UNSET
+    reward: float | UnsetType | None = UNSET  # None while any verdict lacks its judge
 
     @property
     def key(self) -> str:
@@ -78,11 +83,21 @@ class Rate(Struct, frozen=True):
     interval: tuple[float, float] | None
 
 
+class Mean(Struct, frozen=True):
+    value: float
+    count: int  # of the samples that have the measure
+    interval: tuple[float, float] | None  # 95%; null for a single source
+
+
 class Rates(Struct, frozen=True):
     target: Rate
     preservation: Rate
     joint: Rate
     component: Rate | None = None  # pooled over the components of compositional rows
+    # UNSET in format 1, and under the official rules.
+    precise: Rate | UnsetType = UNSET
+    kept: dict[str, Rate] | UnsetType = UNSET  # each among the rows that must keep that aspect
+    means: dict[str, Mean] | UnsetType = UNSET  # by the names in `run.means.MEANS`
 
 
 class TaskRates(Rates, frozen=True):

@@ -13,6 +13,7 @@ from sebench.questions.question import A, Ask, AudioId, Evidence, Question
 from sebench.questions.ratings import LLM_ROLE
 from sebench.rules import diagnostics, preservation, verdicts
 from sebench.rules.case import Case
+from sebench.rules.reward import reward
 from sebench.rules.table import EDITS
 from sebench.rules.verdicts import SampleVerdicts, merge_measures
 from sebench.run.records import VERDICT_NAMES, ComponentResult, DatasetRow, OfficialResult, SampleResult, Status
@@ -101,6 +102,10 @@ def _result(
         measures if compositional else components[0].measures | measures,
         tuple(name for name in VERDICT_NAMES if getattr(theirs, name).unscored),
         components if compositional else (),
+        precise=ours.precise.passed,
+        kept={aspect: verdict.passed for aspect, verdict in ours.kept.items()},
+        kept_reasons={aspect: verdict.reason for aspect, verdict in ours.kept.items()},
+        reward=reward(ours),
     )
 
 

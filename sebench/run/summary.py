@@ -3,11 +3,17 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from typing import cast
 
+from msgspec import UNSET
+from msgspec.structs import asdict, replace
+
+from sebench.benchmarks.edits import ASPECTS
 from sebench.benchmarks.samples import COMPOSITIONAL, TASKS, Task
 from sebench.files import jsonl
 from sebench.options import Rules
 from sebench.questions.question import AudioId, Language
+from sebench.run.means import DECIMALS, means
 from sebench.run.records import (
     FORMAT,
     OFFICIAL_LABEL,
@@ -24,8 +30,6 @@ from sebench.run.records import (
     VerdictName,
 )
 from sebench.stats import share_interval
-
-DECIMALS = 6
 
 SourceVerdict = tuple[AudioId, bool | None]  # None for unscored
 
@@ -66,7 +70,12 @@ def task_rates(samples: Sequence[SampleResult], dataset: Sequence[DatasetRow], r
 def rates(rows: Sequence[ScoredRow], rules: Rules) -> Rates:
     target, preservation, joint = (rate(counted_verdicts(rows, name, rules)) for name in VERDICT_NAMES)
     composed = [row for row in rows if row[0].task == COMPOSITIONAL]
-    return Rates(target, preservation, joint, rate(_component_verdicts(composed, rules)) if composed else None)
+    found = Rates(target, preservation, joint, rate(_component_verdicts(composed, rules)) if composed else None)
+    if rules == "official" or any(sample.kept is UNSET for sample, _ in rows):
+        return found
+    kept = {aspect: verdicts for aspect in ASPECTS if (verdicts := _kept_verdicts(rows, aspect))}
+    precise = rate([(row.source_hash, cast(bool | None, sample.precise)) for sample, row in rows])
+    return replace(found, precise=precise, kept={name: rate(some) for name, some in kept.items()}, means=means(rows))
 
 
 def counted_verdicts(rows: Iterable[ScoredRow], name: VerdictName, rules: Rules) -> list[SourceVerdict]:
@@ -98,9 +107,12 @@ def _with_languages(rows: list[ScoredRow], rules: Rules) -> TaskRates:
     by_language = defaultdict[Language, list[ScoredRow]](list)
     for row in rows:
         by_language[row[0].language].append(row)
-    whole = rates(rows, rules)
     languages = {language: rates(by_language[language], rules) for language in sorted(by_language)}
-    return TaskRates(whole.target, whole.preservation, whole.joint, whole.component, languages)
+    return TaskRates(**asdict(rates(rows, rules)), languages=languages)
+
+
+def _kept_verdicts(rows: Iterable[ScoredRow], aspect: str) -> list[SourceVerdict]:
+    return [(row.source_hash, sample.kept[aspect]) for sample, row in rows if sample.kept and aspect in sample.kept]
 
 
 def _component_verdicts(rows: Iterable[ScoredRow], rules: Rules) -> list[SourceVerdict]:

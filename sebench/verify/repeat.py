@@ -86,6 +86,7 @@ def _changes(recorded: Scored, fresh: Scored, exact: bool) -> Iterator[str]:
 def _verdicts(result: SampleResult) -> dict[str, Any]:
     return {
         **{name: getattr(result, name) for name in VERDICT_NAMES},
+        "kept": result.kept,
         "official": plain(result.official),
         "components": [[part.target, part.official] for part in result.components],
     }

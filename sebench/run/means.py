@@ -1,0 +1,99 @@
+"""The measures that a summary averages, and what each sample adds to them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from sebench.questions.question import AudioId
+from sebench.run.records import DatasetRow, Mean, SampleResult
+from sebench.stats import Z_95
+
+DECIMALS = 6
+
+
+class Term(NamedTuple):
+    """A mean is the sum of the amounts over the sum of the weights."""
+
+    amount: float
+    weight: float = 1.0
+
+
+class Averaged(NamedTuple):
+    label: str
+    unit: str
+    higher_is_better: bool
+    term: Callable[[SampleResult], Term | None]
+
+
+def _first(sample: SampleResult, *names: str) -> float | None:
+    values = (measure.value for name in names if (measure := sample.measures.get(name)))
+    return next((value for value in values if value is not None), None)
+
+
+def _plain(*names: str, change: Callable[[float], float] = float) -> Callable[[SampleResult], Term | None]:
+    return lambda sample: None if (value := _first(sample, *names)) is None else Term(change(value))
+
+
+def _word_error(sample: SampleResult) -> Term | None:
+    errors, words = _first(sample, "word_errors_with_edit", "word_errors"), _first(sample, "words_with_edit", "words")
+    return None if errors is None or not words else Term(errors, words)
+
+
+def _word_error_outside_edit(sample: SampleResult) -> Term | None:
+    errors, words = _first(sample, "word_errors"), _first(sample, "words")
+    return Term(errors, words) if errors is not None and words and "words_with_edit" in sample.measures else None
+
+
+MEANS = {
+    "word_error": Averaged("Word error", "%", False, _word_error),
+    "word_error_outside_edit": Averaged("Word error outside the edit", "%", False, _word_error_outside_edit),
+    # To the voice that the output should have: the source's, or in a speaker edit the reference's.
+    "voice_similarity": Averaged("Voice similarity", "", True, _plain("voice_similarity", "speaker_similarity")),
+    "pace_drift": Averaged("Pace drift", "%", False, _plain("pace_ratio", change=lambda ratio: abs(ratio - 1))),
+    "pitch_drift": Averaged("Pitch drift", "st", False, _plain("pitch_shift", change=abs)),
+    "change_outside_edit": Averaged("Change outside the edit", "", False, _plain("change_outside_edit")),
+    "utmos": Averaged("UTMOS", "", True, _plain("utmos")),
+    "stoi": Averaged("STOI", "", True, _plain("stoi")),
+    "stoi_gain": Averaged("STOI gain", "", True, _plain("stoi_gain")),
+    "pesq": Averaged("PESQ", "", True, _plain("pesq")),
+    "pesq_gain": Averaged("PESQ gain", "", True, _plain("pesq_gain")),
+    "source_output_speaker_similarity": Averaged(
+        "Whole-clip voice similarity", "", True, _plain("source_output_speaker_similarity")
+    ),
+}
+
+
+def means(rows: Iterable[tuple[SampleResult, DatasetRow]]) -> dict[str, Mean]:
+    """Those that any of the samples has."""
+    terms = defaultdict[str, list[tuple[AudioId, Term]]](list)
+    for sample, row in rows:
+        for name, averaged in MEANS.items():
+            if term := averaged.term(sample):
+                terms[name].append((row.source_hash, term))
+    return {name: mean(terms[name]) for name in MEANS if name in terms}
+
+
+def mean(terms: Sequence[tuple[AudioId, Term]]) -> Mean:
+    """Its interval takes each source as one observation, since rows that share a source err together."""
+    weight = math.fsum(term.weight for _, term in terms)
+    value = math.fsum(term.amount for _, term in terms) / weight
+    residuals = defaultdict[AudioId, float](float)
+    for source, term in terms:
+        residuals[source] += term.amount - value * term.weight
+    if (sources := len(residuals)) < 2:
+        return Mean(round(value, DECIMALS), len(terms), None)
+    error = math.sqrt(math.fsum(residual**2 for residual in residuals.values()) * sources / (sources - 1)) / weight
+    low, high = value - _t_95(sources - 1) * error, value + _t_95(sources - 1) * error
+    if all(term.amount >= 0 for _, term in terms):
+        low = max(low, 0.0)
+    return Mean(round(value, DECIMALS), len(terms), (round(low, DECIMALS), round(high, DECIMALS)))
+
+
+def _t_95(freedom: int) -> float:
+    """Student's quantile to 1%, by its series; SciPy's would cost every run a third of a second to import."""
+    if freedom <= 2:
+        return (12.706205, 4.302653)[freedom - 1]
+    z = Z_95
+    series = (z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
+    return z + sum(term / freedom**power for power, term in enumerate(series, 1))
