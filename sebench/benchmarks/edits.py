@@ -41,6 +41,8 @@ class EmotionEdit(Edit, frozen=True):
 
     emotion: str
     taxonomy: Taxonomy
+    labels: tuple[str, ...] = ()  # what the judge chooses among, if not the taxonomy's
+    descriptions: tuple[str, ...] = ()  # of those labels, in their order
 
 
 class StyleEdit(Edit, frozen=True):
@@ -48,6 +50,7 @@ class StyleEdit(Edit, frozen=True):
     changes = ("pace", "pitch")
 
     style: str
+    description: str = ""
 
 
 class SpeedEdit(Edit, frozen=True):

@@ -1,17 +1,17 @@
 """What a language model is asked about a clip, and what it answers. Fields keep the official replies' names."""
 
 import re
-from typing import Any, Literal, get_args
+import unicodedata
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from sebench.questions.question import A, AudioId, Language, Question
 
 LLM_ROLE = "llm"
-Style = Literal["public-broadcast", "intimate", "dramatic", "restrained-flat", "storytelling", "conversational"]
 Taxonomy = Literal["iemocap_en", "csemotions_zh"]
 
-STYLES: tuple[str, ...] = get_args(Style)
+STYLES = ("public-broadcast", "intimate", "dramatic", "restrained-flat", "storytelling", "conversational")
 EVENTS = ("breath", "laugh", "cough", "sigh")
 TOP_STYLE_SCORE = 4
 TOP_EVENT_SCORE = 3
@@ -45,20 +45,27 @@ class _Asked(Question[A], frozen=True):
     language: Language
 
 
-class NameEmotion(_Asked[EmotionRating], frozen=True):
+class NameEmotion(_Asked[EmotionRating], frozen=True, omit_defaults=True):
     """It holds no target, so the judge cannot be told one."""
 
     kind = "emotion"
 
     taxonomy: Taxonomy
     transcript: str
+    labels: tuple[str, ...] = ()  # in place of the taxonomy's, for a table with its own
+    descriptions: tuple[str, ...] = ()  # of those labels, in their order
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return self.labels or EMOTIONS[self.taxonomy]
 
 
-class RateStyle(_Asked[StyleRating], frozen=True):
+class RateStyle(_Asked[StyleRating], frozen=True, omit_defaults=True):
     kind = "style"
 
     style: str
     transcript: str
+    description: str = ""  # a table's own, in place of the prompts' definition
 
 
 class RateEvents(_Asked[EventRating], frozen=True):
@@ -79,5 +86,5 @@ _ALIASES = {"fear": "fearful", "surprised": "surprise", "playful": "playfulness"
 
 
 def canonical_emotion(label: str) -> str:
-    tidy = re.sub(r"[\s_]+", "-", label.strip().lower())
+    tidy = re.sub(r"[\s_]+", "-", unicodedata.normalize("NFC", label).strip().lower())
     return _ALIASES.get(tidy, tidy)

@@ -12,7 +12,8 @@ from sebench.rules.case import Case, Verdict
 
 
 def question(sample: Sample, edit: EmotionEdit, output: AudioId) -> NameEmotion:
-    return NameEmotion(output, sample.language, edit.taxonomy, sample.expected_text.strip())
+    text = sample.expected_text.strip()
+    return NameEmotion(output, sample.language, edit.taxonomy, text, edit.labels, edit.descriptions)
 
 
 def corrected(case: Case, edit: EmotionEdit) -> Verdict:

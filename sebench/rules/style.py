@@ -15,7 +15,7 @@ LEAST_SCORE = 3
 
 
 def question(sample: Sample, edit: StyleEdit, output: AudioId) -> RateStyle:
-    return RateStyle(output, sample.language, edit.style, sample.expected_text.strip())
+    return RateStyle(output, sample.language, edit.style, sample.expected_text.strip(), edit.description)
 
 
 def corrected(case: Case, edit: StyleEdit) -> Verdict:

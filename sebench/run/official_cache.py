@@ -184,6 +184,8 @@ def _is_newer(path: Path, line: _Line) -> bool:
 
 def _question(kind: str, sample: Sample, output: AudioId) -> RatingQuestion:
     edit = next(edit for edit in sample.edits if edit.task == kind)
+    if (isinstance(edit, EmotionEdit) and edit.labels) or (isinstance(edit, StyleEdit) and edit.description):
+        raise ValueError("its row has labels or descriptions of its own, which the official judge was never given")
     if isinstance(edit, EmotionEdit):
         return emotion.question(sample, edit, output)
     if isinstance(edit, StyleEdit):

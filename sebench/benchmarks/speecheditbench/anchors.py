@@ -1,12 +1,16 @@
 """An anchor is how a row of the release describes an edit. Only what scoring reads is required."""
 
-from typing import Literal, cast, get_args
+from typing import Annotated, Literal, cast, get_args
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from sebench.benchmarks import edits
 from sebench.questions.acoustics import Background
-from sebench.questions.ratings import Style, Taxonomy
+from sebench.questions.emotion_labels import emotion_choices
+from sebench.questions.ratings import EMOTIONS, STYLES, Taxonomy, canonical_emotion
+
+_Label = Annotated[str, Meta(max_length=100, pattern=r"\S")]
+_Description = Annotated[str, Meta(max_length=1_000)]
 
 
 class _Anchor(Struct, frozen=True, tag_field="type"):
@@ -34,18 +38,30 @@ class _Speaker(_Anchor, frozen=True, tag="speaker"):
 
 
 class _Emotion(_Anchor, frozen=True, tag="emotion"):
-    target_emotion: str
+    target_emotion: _Label
     emotion_taxonomy: Taxonomy
+    emotion_labels: Annotated[tuple[_Label, ...], Meta(max_length=100)] = ()  # a table's own
+    emotion_descriptions: dict[str, _Description] = {}
 
     def edit(self) -> edits.Edit:
-        return edits.EmotionEdit(self.target_emotion, self.emotion_taxonomy)
+        target, taxonomy = canonical_emotion(self.target_emotion), self.emotion_taxonomy
+        labels = sorted({canonical_emotion(label) for label in self.emotion_labels}) or EMOTIONS[taxonomy]
+        if target not in labels:
+            raise ValueError(f"`anchor.target_emotion` must be one of {', '.join(labels)}")
+        texts = {canonical_emotion(label): " ".join(text.split()) for label, text in self.emotion_descriptions.items()}
+        choices = emotion_choices(taxonomy, labels, {label: text for label, text in texts.items() if text})
+        return edits.EmotionEdit(target, taxonomy, tuple(choices), tuple(choices.values()))
 
 
 class _Style(_Anchor, frozen=True, tag="style"):
-    target_style: Style
+    target_style: _Label
+    style_description: _Description | None = None
 
     def edit(self) -> edits.Edit:
-        return edits.StyleEdit(self.target_style)
+        description = " ".join((self.style_description or "").split())
+        if self.target_style not in STYLES and not description:
+            raise ValueError(f"`anchor.target_style` must be one of {', '.join(STYLES)}, or have a `style_description`")
+        return edits.StyleEdit(self.target_style, description)
 
 
 class _Prosody(_Anchor, frozen=True, tag="prosody"):

@@ -12,7 +12,6 @@ from sebench.benchmarks.speecheditbench.anchors import Anchor
 from sebench.errors import SebenchError
 from sebench.files import numbered_lines
 from sebench.questions.question import Language
-from sebench.questions.ratings import EMOTIONS, canonical_emotion
 from sebench.text.tokens import language_of
 
 MAX_TEXT_CHARACTERS = 10_000
@@ -126,19 +125,14 @@ def _with_full_anchor(holder: Any, row: dict[str, Any]) -> Any:
     if anchor["type"] == "content":
         anchor.setdefault("transcript_original", row.get("transcript"))
     if anchor["type"] == "emotion":
-        anchor |= _emotion_fields(anchor, holder, row)
+        anchor["emotion_taxonomy"] = _taxonomy(anchor, holder, row)
     return holder | {"anchor": anchor}
 
 
-def _emotion_fields(anchor: dict[str, Any], holder: dict[str, Any], row: dict[str, Any]) -> dict[str, Any]:
-    taxonomy = (
+def _taxonomy(anchor: dict[str, Any], holder: dict[str, Any], row: dict[str, Any]) -> object:
+    return (
         holder.get("emotion_taxonomy")
         or anchor.get("emotion_taxonomy")
         or _TAXONOMIES.get(str(holder.get("source_dataset")))
         or ("csemotions_zh" if row.get("language") == "zh" else "iemocap_en")
     )
-    target = canonical_emotion(str(anchor.get("target_emotion")))
-    labels = EMOTIONS.get(str(taxonomy))
-    if labels and target not in labels:
-        raise ValueError(f"`anchor.target_emotion` must be one of {', '.join(labels)}")
-    return {"emotion_taxonomy": taxonomy, "target_emotion": target}

@@ -86,7 +86,7 @@ class Replayed:
         if alike:
             theirs = alike[0].question
             fields = [name for name in question.__struct_fields__ if getattr(question, name) != getattr(theirs, name)]
-            return f"{self.name} judges this audio with another {' and '.join(fields)}, so its dataset rows differ"
+            return f"{self.name} judges this audio, but for a dataset row that differs in its {' and '.join(fields)}"
         if about_audio:
             return f"{self.name} judges this audio for another task only"
         return f"{self.name} has no judgment of this audio (it was not judged, or was edited, resampled or re-encoded)"

@@ -21,6 +21,7 @@ MAX_DOWNLOAD_BYTES = 2**30
 DOWNLOAD_TIMEOUT_SECONDS = 30
 OFFICIAL_PROMPTS = "official"
 UNREPORTED_VERSION = "unreported"
+_FREE_TEXT = ("transcript", "description", "descriptions")  # elsewhere in a question, letter case means nothing
 _PART = r"[\w.:/-]{1,200}"
 _NAME = re.compile(rf"({_PART})(?:\+asked=({_PART}))?(?:\+server=({_PART}))?@({_PART})")
 
@@ -138,8 +139,7 @@ def from_evidence(line: Evidence, via: str = "") -> Judgment | None:
     if (judge := JudgeName.parse(line.judge)) is None:
         raise ValueError("`judge` is not of the form MODEL@PROMPTS")
     fields = {
-        name: value.lower() if isinstance(value, str) and name != "transcript" else value
-        for name, value in _lower_keys(line.question).items()
+        name: value if name in _FREE_TEXT else _lowered(value) for name, value in _lower_keys(line.question).items()
     }
     question = msgspec.convert(fields, question_type)
     try:
@@ -147,6 +147,12 @@ def from_evidence(line: Evidence, via: str = "") -> Judgment | None:
     except replies.BadReplyError as error:
         raise ValueError(f"`answer` {error}") from None
     return Judgment(judge, question, answer, via)
+
+
+def _lowered(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_lowered(item) for item in value]
+    return value.lower() if isinstance(value, str) else value
 
 
 def _lower_keys(fields: dict[str, Any]) -> dict[str, Any]:

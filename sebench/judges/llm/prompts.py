@@ -1,12 +1,13 @@
 """Prompts, filled in from template files."""
 
 import tomllib
+from itertools import zip_longest
 from pathlib import Path
 from string import Template
 
 from sebench.errors import SebenchError
 from sebench.files import digest, read_text
-from sebench.questions.ratings import EMOTIONS, QUESTION_TYPES, STYLES, NameEmotion, RateStyle, RatingQuestion
+from sebench.questions.ratings import QUESTION_TYPES, STYLES, NameEmotion, RateStyle, RatingQuestion
 
 REVISION = 1  # of what else a request holds: the reply's schema, the temperature and the audio's encoding
 BUILT_IN = Path(__file__).with_name("templates")
@@ -37,9 +38,12 @@ class Prompts:
         if isinstance(question, NameEmotion | RateStyle):
             values["transcript"] = question.transcript or NO_TRANSCRIPT[question.language]
         if isinstance(question, NameEmotion):
-            values["labels"] = ", ".join(EMOTIONS[question.taxonomy])
+            # A table's own labels get a line each, since they may hold commas.
+            own = zip_longest(question.labels, question.descriptions, fillvalue="")
+            lines = "".join(f"\n- {label}: {text}" if text else f"\n- {label}" for label, text in own)
+            values["labels"] = lines or ", ".join(question.choices)
         if isinstance(question, RateStyle):
-            definition = self._definitions[question.language][question.style]
+            definition = question.description or self._definitions[question.language][question.style]
             values |= {"labels": ", ".join(STYLES), "style": question.style, "definition": definition}
         return self._templates[question.kind, question.language].substitute(values)
 

@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 
 from sebench.questions.ratings import (
-    EMOTIONS,
     EVENTS,
     STYLES,
     TOP_EVENT_SCORE,
@@ -36,7 +35,7 @@ class BadReplyError(ValueError):
 def schema(question: RatingQuestion) -> dict[str, Any]:
     fields: dict[str, Any]
     if isinstance(question, NameEmotion):
-        fields = {"predicted_emotion": {"type": "string", "enum": list(EMOTIONS[question.taxonomy])}}
+        fields = {"predicted_emotion": {"type": "string", "enum": list(question.choices)}}
     elif isinstance(question, RateStyle):
         fields = {
             "target_style_score": _scale(TOP_STYLE_SCORE),
@@ -97,7 +96,7 @@ def from_official(question: RatingQuestion, reply: dict[str, Any]) -> Rating:
     read = {name: reply.get(name) for name in ("confidence", "rationale", "dominant_style")}
     if isinstance(question, NameEmotion):
         label = canonical_emotion(str(reply.get("predicted_emotion")))
-        read["predicted_emotion"] = label if label in EMOTIONS[question.taxonomy] else UNKNOWN_EMOTION
+        read["predicted_emotion"] = label if label in question.choices else UNKNOWN_EMOTION
     elif isinstance(question, RateStyle):
         read["style_scores"] = scores = _clamped(reply.get("style_scores"), STYLES, TOP_STYLE_SCORE)
         stated = {"target_style_score": scores.get(question.style)} | reply
@@ -125,7 +124,7 @@ def _emotion(question: NameEmotion, reply: dict[str, Any], official: bool) -> st
     if not isinstance(named := reply.get("predicted-emotion"), str):
         raise BadReplyError("lacks `predicted_emotion`")
     label = canonical_emotion(named)
-    if label not in EMOTIONS[question.taxonomy] and not (official and label == UNKNOWN_EMOTION):
+    if label not in question.choices and not (official and label == UNKNOWN_EMOTION):
         raise BadReplyError("has a `predicted_emotion` outside the set of labels")
     return label
 

@@ -166,7 +166,7 @@ def test_replay_explains_each_miss(tmp_path):
     asked = [question(0), msgspec.structs.replace(question(3), transcript="Hi."), other_task, question(9), question(12)]
     llm, evidence = ask(asked, replay=tmp_path / "j.jsonl", judge="some-model")
     assert list(evidence) == [question(0)]
-    causes = ["another transcript", "another task only", "that of b@c", "no judgment of this audio"]
+    causes = ["differs in its transcript", "another task only", "that of b@c", "no judgment of this audio"]
     for number, cause in enumerate(causes, 1):
         assert cause in llm.usage()["misses"][f"sample-{number}"]
         assert f"No judgment for sample-{number}: " in notes(llm)
