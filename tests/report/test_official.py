@@ -211,6 +211,15 @@ def test_unscored_rows_give_no_rate_rather_than_zero(tmp_path):
     assert overall["error_count"] == overall["outputs_evaluated"] > 0
 
 
+def test_a_task_that_the_evaluator_lacks_is_left_out(tmp_path):
+    run = made_up_run(tasks=["style_editing"])
+    run.summary.tasks["no_editing"] = run.summary.tasks["style_editing"]
+    assert [path.name for path in export_official(run, tmp_path).iterdir()] == ["style_editing"]
+    del run.summary.tasks["style_editing"]
+    with pytest.raises(SebenchError, match="none of this run's tasks"):
+        export_official(run, tmp_path)
+
+
 def test_our_export_is_replaced_but_the_evaluators_own_results_never_are(tmp_path):
     export_official(made_up_run(), tmp_path)
     folder = export_official(made_up_run(seed=1), tmp_path)

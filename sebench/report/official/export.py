@@ -11,7 +11,7 @@ from sebench.errors import SebenchError
 from sebench.report.formats.records import json_text
 from sebench.report.formats.saving import save
 from sebench.report.official.details import detail_row
-from sebench.report.official.summary import Output, task_summary
+from sebench.report.official.summary import BREAKDOWNS, Output, task_summary
 from sebench.run.records import OFFICIAL_LABEL, Run
 
 EVALUATOR = f"sebench ({OFFICIAL_LABEL})"
@@ -32,7 +32,9 @@ def export_official(run: Run, root: Path) -> Path:
         text = json_text(_aggregate(run, run_id, model, {task: entries[task] for task in tasks}))
         files[folder / "runs" / f"{run_id}_aggregate_summary.json"] = files[folder / "aggregate_summary.json"] = text
 
-    for task in run.summary.tasks:
+    if not (known := [task for task in run.summary.tasks if task in BREAKDOWNS]):
+        raise SebenchError("The official evaluator has none of this run's tasks. Choose another --format.")
+    for task in known:
         folder, result = root / model / task / eval_set, _result(run, task, names)
         kept, latest = folder / "runs" / f"{run_id}.json", folder / "latest.json"
         files[kept] = files[latest] = json_text(result)

@@ -14,7 +14,7 @@ from sebench.report.official.metrics import UNKNOWN, Row
 from sebench.run.records import Rate, ScoredRow
 from sebench.run.summary import rates
 
-_BREAKDOWNS: dict[Task, tuple[str, ...]] = {
+BREAKDOWNS: dict[Task, tuple[str, ...]] = {
     "content_editing": ("edit_type", "dataset", "language"),
     "speaker_editing": ("language", "dataset", "target_speaker"),
     "emotion_editing": ("dataset", "subset", "target_emotion", "source_emotion", "language", "emotion_taxonomy"),
@@ -55,7 +55,7 @@ def task_summary(task: Task, outputs: Sequence[Output], total: int) -> dict[str,
         "error_count": _errors(outputs),
     }
     summary: dict[str, Any] = {"overall": overall | ({"evaluated": len(outputs)} if task == "speaker_editing" else {})}
-    for name in _BREAKDOWNS[task]:
+    for name in BREAKDOWNS[task]:
         groups = defaultdict[str, list[Output]](list)
         for output in outputs:
             if (value := _group_value(output.detail, name)) or name not in _SKIPPED_WHEN_ABSENT:
