@@ -1,0 +1,1 @@
+"""The trial: benchmarks made from real recordings, whose right answers are known. tools/validate.py runs them all."""
