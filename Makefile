@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEER := .venv-peer
 
-.PHONY: demo test lint accept bench
+.PHONY: demo test lint accept validate bench
 
 demo: .venv/.runtime
 	$(BIN)/sebench demo
@@ -18,12 +18,19 @@ lint: .venv/.dev
 
 # Slow checks, and those that need the system packages that .ci/run installs.
 accept: .venv/.dev
-	$(BIN)/pytest -m accept --durations 10
+	$(BIN)/pytest -m accept -n 2 --dist loadfile --durations 20
 
-# Needs a quiet machine, and takes about an hour. `make bench BENCHMARKS=listener` runs one.
-BENCHMARKS ?= listener whole_run scale reference judgments reports page
-bench: .venv/.dev $(PEER)/.ready
-	set -e; for name in $(BENCHMARKS); do $(BIN)/python -m tools.benchmarks.$$name; done
+# How often the verdicts are right: `make validate ARGS="--corpus LibriSpeech/test-clean"`, or ARGS=--help.
+validate: .venv/.runtime
+	$(BIN)/python -m tools.validate $(ARGS)
+
+# Needs a quiet machine, and ARGS="--corpus ..." as above. A missed bar fails it, once every benchmark has run.
+# The others in tools/benchmarks run by name: `make bench BENCHMARKS=scale`.
+BENCHMARKS ?= whole_run recogniser one_pair long_table
+bench: .venv/.dev $(PEER)/.ready $(if $(filter reference,$(BENCHMARKS)),$(PEER)/.reference)
+	@failed=0; for name in $(BENCHMARKS); do \
+		echo "== $$name"; $(BIN)/python -m tools.benchmarks.$$name $(ARGS) || failed=1; \
+	done; exit $$failed
 
 .venv/.runtime: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -34,7 +41,11 @@ bench: .venv/.dev $(PEER)/.ready
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-$(PEER)/.ready: tools/benchmarks/requirements.txt
+$(PEER)/.ready: tools/benchmarks/peers/requirements.txt
 	$(PYTHON) -m venv $(PEER)
+	$(PEER)/bin/pip install --quiet --requirement $<
+	touch $@
+
+$(PEER)/.reference: tools/benchmarks/peers/requirements-reference.txt $(PEER)/.ready
 	$(PEER)/bin/pip install --quiet --requirement $<
 	touch $@

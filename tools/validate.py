@@ -12,7 +12,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import sebench
-from tools.fixtures.corpus import ROOT, SHARED
+from tools.fixtures.corpus import ROOT, if_shared
 from tools.trial.build import SETS, add_corpus_options, build, chosen_recordings
 from tools.trial.grade import grade
 
@@ -60,13 +60,10 @@ def _say(message):
     print(message, file=sys.stderr, flush=True)
 
 
-def _shared(name):
-    return SHARED / name if (SHARED / name).is_dir() else None
-
-
 def parse(arguments):
     parser = argparse.ArgumentParser(description=__doc__)
     add_corpus_options(parser)
+    parser.add_argument("--rounds", type=int, default=5, help="cases of each kind in each language")
     parser.add_argument("--sets", nargs="*", choices=SETS, default=list(SETS))
     parser.add_argument("--seeds", nargs="+", type=int, default=FINAL_SEEDS)
     parser.add_argument(
@@ -76,10 +73,10 @@ def parse(arguments):
         "--published",
         type=Path,
         nargs="?",
-        default=_shared("published-edits"),
+        default=if_shared("published-edits"),
         help="real systems' outputs, laid out as a trial; with no folder, they are left out",
     )
-    parser.add_argument("--models", type=Path, default=_shared("models"), help="as for `sebench score`")
+    parser.add_argument("--models", type=Path, default=if_shared("models"), help="as for `sebench score`")
     parser.add_argument("--out", type=Path, default=ROOT / "build/validation", help="for the runs")
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--wrong", action="store_true", help="list each wrong sample")

@@ -7,16 +7,18 @@ import soundfile
 
 from sebench import audio, demo, load_run
 from tests.command import sebench
-from tests.support import needs_shared
-from tools.benchmarks.formats import agreement
+from tests.small_models import stand_in_models
+from tools.benchmarks.formats import FORMATS, agreement
 
 pytestmark = pytest.mark.accept
 
 
-@needs_shared
 def test_the_same_speech_gets_the_same_verdicts_however_it_is_saved(tmp_path):
-    changed, total = agreement(tmp_path, seed=104, rounds=3)
-    assert {name: ids for name, ids in changed.items() if len(ids) > 0.02 * total} == {}
+    """The poor system has both right and wrong edits. tools/benchmarks/formats.py does this on a whole trial."""
+    options = {"task": "content,prosody,acoustic", "limit": 2, "models": stand_in_models(tmp_path / "models")}
+    changed, total = agreement(demo.SYSTEMS["poor"], tmp_path, data=demo.DATA, **options)
+    assert total == 12
+    assert changed == {name: [] for name in FORMATS}
 
 
 def test_oversized_outputs_are_refused_under_a_memory_cap_and_fail_alone(scored, tmp_path):
@@ -38,10 +40,10 @@ def test_oversized_outputs_are_refused_under_a_memory_cap_and_fail_alone(scored,
     }
 
 
-def test_every_task_fails_an_output_that_loops_one_word_for_minutes(tmp_path):
+def test_every_task_fails_an_output_that_loops_one_word_for_over_a_minute(tmp_path):
     speech = audio.decode(demo.SYSTEMS["good"] / "content_editing/en_replace.flac").at_16k
     (outputs := tmp_path / "outputs").mkdir()
-    soundfile.write(loop := tmp_path / "loop.wav", np.resize(speech[4000:14_000], 150 * audio.RATE), audio.RATE)
+    soundfile.write(loop := tmp_path / "loop.wav", np.resize(speech[4000:14_000], 65 * audio.RATE), audio.RATE)
     looping = ["en_replace", "en_stress", "en_large_hall", "en_noisy", "en_higher"]
     for name in looping:
         shutil.copy(loop, outputs / f"{name}.wav")

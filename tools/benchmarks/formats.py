@@ -1,6 +1,6 @@
 """How often the same speech, saved another way, gets the same verdicts.
 
-python -m tools.benchmarks.formats [--rounds N]
+python -m tools.benchmarks.formats [--rounds 3] [--trial FOLDER]
 """
 
 import argparse
@@ -13,7 +13,8 @@ import soundfile
 
 import sebench
 from sebench import audio
-from tests import trials
+from tools.benchmarks.commands import add_common_options
+from tools.trial.build import build, chosen_recordings
 
 # name: the rate (None keeps it), gain, channels, suffix and subtype
 FORMATS = {
@@ -28,11 +29,9 @@ FORMATS = {
 }
 
 
-def agreement(scratch, seed, rounds):
+def agreement(outputs, scratch, **options):
     """For each format, the ids whose verdicts changed; and how many readable outputs there are."""
-    trial = trials.build(scratch / "trial", seed, rounds)
-    options = {"data": trial, "models": trials.MODELS}
-    first = sebench.score(trial / "outputs", out=scratch / "run", **options)
+    first = sebench.score(outputs, out=scratch / "run", **options)
     readable = {sample.key: sample for sample in first.samples if sample.output_hash}
     changed = {}
     for name, (rate, gain, channels, suffix, subtype) in FORMATS.items():
@@ -54,12 +53,19 @@ def agreement(scratch, seed, rounds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seed", type=int, default=104)
-    arguments = parser.parse_args()
+    parser.add_argument("--trial", type=Path, help="one that is built already")
+    add_common_options(parser)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["SEBENCH_CACHE_DIR"] = scratch
-        changed, total = agreement(Path(scratch), arguments.seed, arguments.rounds)
+        trial = options.trial or build(
+            Path(scratch, "trial"), chosen_recordings(options), "main", options.seed, options.rounds
+        )
+        changed, total = agreement(
+            trial / "outputs", Path(scratch), data=trial, models=options.models, jobs=options.cores
+        )
     for name, ids in changed.items():
         print(f"{name:22} {1 - len(ids) / total:7.1%} of {total}  {' '.join(ids)}")
 

@@ -9,51 +9,55 @@ against the longer of the same run with no judge and 200 s over the concurrency.
 import argparse
 import sys
 import tempfile
-import time
+from itertools import cycle
 from pathlib import Path
 
-from sebench.audio import Clip
-from tests.command import sebench
+import soundfile
+
 from tests.llm_server import LanguageModelServer, says
-from tests.llm_support import write_benchmark
-from tools.fixtures.corpus import corpus_clip, corpus_rows
+from tools.benchmarks import speech
+from tools.benchmarks.commands import add_common_options, judge_flags, report_bars, timed
+from tools.trial.build import chosen_recordings, write_lines
+from tools.trial.effects import RATE
 
 REPLY_SECONDS = 1
 LIMIT = 1.3
+ANCHOR = {"type": "emotion", "target_emotion": "sad"}
 
 
-def write_corpus_benchmark(root, count):
-    rows = corpus_rows("en")
-    chosen = [rows[number % len(rows)] for number in range(count)]
-    clips = [corpus_clip(row["path"]) for row in chosen]
-    distinct = [Clip(clip.samples * (1 - number / 1000), clip.rate) for number, clip in enumerate(clips)]
-    write_benchmark(root, distinct, [row["transcript"] for row in chosen])
+def write_benchmark(root, corpus, count):
+    """Each output is its source, and each is a little quieter than the last, so that no two share an answer."""
+    rows = []
+    (root / "outputs").mkdir()
+    for number, clip in zip(range(count), cycle(corpus.clips)):
+        soundfile.write(root / (path := f"outputs/s{number}.wav"), clip.audio * 0.999**number, RATE, "FLOAT")
+        row = {"sample_id": f"s{number}", "task": "emotion_editing", "audio_path": path, "anchor": ANCHOR}
+        rows.append(row | {"transcript": clip.text, "language": clip.language})
+    write_lines(root / "data/emotion_editing/samples.jsonl", rows)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--concurrency", type=int, default=8)
-    arguments = parser.parse_args()
-    floor = arguments.count * REPLY_SECONDS / arguments.concurrency
+    add_common_options(parser)
+    options = parser.parse_args()
+    floor = options.count * REPLY_SECONDS / options.concurrency
     with tempfile.TemporaryDirectory() as folder, LanguageModelServer(says(after=REPLY_SECONDS)) as server:
-        root = Path(folder)
-        write_corpus_benchmark(root, arguments.count)
+        write_benchmark(root := Path(folder), speech.corpora(chosen_recordings(options))[0], options.count)
 
-        def timed(store, *options):
-            environment = server.gemini_environment | {"SEBENCH_CACHE_DIR": root / store}
-            started = time.perf_counter()
-            sebench("score", root / "outputs", "--data", root, "--out", root / "run", *options, env=environment)
-            return time.perf_counter() - started
+        def score(store, *more):
+            flags = ["--data", root, "--out", root / "run", "--jobs", options.cores, *judge_flags(options), *more]
+            return timed("score", root / "outputs", *flags, store=root / store, env=server.gemini_environment).seconds
 
-        def live(store, *options):
+        def live(store, *more):
             server.requests.clear()
-            seconds = timed(store, "--live", "--strict", "--judge-jobs", arguments.concurrency, *options)
-            assert len(server.requests) == arguments.count
+            seconds = score(store, "--live", "--judge-jobs", options.concurrency, *more)
+            assert len(server.requests) == options.count
             return seconds
 
-        timed("unused", "--limit", 1)  # downloads and builds the models
-        cold, warm = timed("local"), timed("local")
+        score("unused", "--limit", 1)  # downloads and builds the models
+        cold, warm = score("local"), score("local")
         results = [
             ("Gemini, cold", cold, live("together")),
             ("Gemini, measurements stored", warm, live("local")),
@@ -63,7 +67,7 @@ def main():
     ratios = [seconds / max(local, floor) for _, local, seconds in results]
     for (name, local, seconds), ratio in zip(results, ratios, strict=True):
         print(f"{name:40}{local:9.1f}{floor:9.1f}{seconds:9.1f}{ratio:9.2f}")
-    return max(ratios) > LIMIT
+    return report_bars({f"no ratio above {LIMIT}": max(ratios) <= LIMIT})
 
 
 if __name__ == "__main__":

@@ -1,14 +1,12 @@
 """How long the HTML report of 4,700 samples takes to write, to open and to filter.
 
-python -m tools.benchmarks.page [FOLDER]
+python -m tools.benchmarks.page [FOLDER] [--samples 4700]
 
 The results are made up. The clips are pieces of the demo's speech, 7 s long, which is about the release's mean.
 A FOLDER keeps the 2.5 GB of audio and the pages.
 """
 
-import resource
-import subprocess
-import sys
+import argparse
 import tempfile
 import time
 import zlib
@@ -18,9 +16,9 @@ import numpy as np
 
 from sebench import audio, demo
 from tests.audible_runs import audible_run, chromium
-from tests.command import SEBENCH
+from tools.benchmarks.commands import timed
 
-SIZE, CLIP_SECONDS, REPEATS = 4_700, 7, 3
+CLIP_SECONDS, REPEATS = 7, 3
 COMMANDS = {
     "run.html": ["report", "results/a"],
     "comparison.html": ["compare", "results/a", "results/b"],
@@ -34,7 +32,7 @@ SEARCH = """() => new Promise(done => {
 })"""
 
 
-def make_runs(folder):
+def make_runs(folder, size):
     speech = np.concatenate([audio.decode(path).samples for path in sorted(demo.SYSTEMS["good"].rglob("*.flac"))])
     length = CLIP_SECONDS * audio.RATE
 
@@ -42,15 +40,7 @@ def make_runs(folder):
         return speech[zlib.crc32(name.encode()) % (len(speech) - length) :][:length]
 
     for seed, name in enumerate("ab"):
-        audible_run(folder, name, SIZE, sound, seed=seed)
-
-
-def write(folder, name):
-    """Seconds on the clock and on the processor, start-up included."""
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run([*SEBENCH, *COMMANDS[name], "--out", name], cwd=folder, check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.perf_counter() - start, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        audible_run(folder, name, size, sound, seed=seed)
 
 
 def use(browser, path):
@@ -67,17 +57,25 @@ def use(browser, path):
     return opened, searched
 
 
-def main(folder):
-    make_runs(folder)
+def measure(folder, size):
+    make_runs(folder, size)
     print(f"The best of {REPEATS}, in seconds.\n{'page':16}{'MB':>6}{'write':>8}{'(CPU)':>8}{'open':>8}{'search':>8}")
     for name in COMMANDS:
-        writing = np.min([write(folder, name) for _ in range(REPEATS)], axis=0)
+        writing = np.min([timed(*COMMANDS[name], "--out", name, cwd=folder)[:2] for _ in range(REPEATS)], axis=0)
         with chromium() as browser:
             using = np.min([use(browser, folder / name) for _ in range(REPEATS)], axis=0)
         figures = "".join(f"{seconds:8.2f}" for seconds in (*writing, *using))
         print(f"{name:16}{(folder / name).stat().st_size / 1e6:6.1f}{figures}", flush=True)
 
 
-if __name__ == "__main__":
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path)
+    parser.add_argument("--samples", type=int, default=4_700)
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1] if sys.argv[1:] else scratch).absolute())
+        measure(Path(options.folder or scratch).absolute(), options.samples)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,9 +1,4 @@
-"""faster-whisper (int8, greedy) on the same weights, run in the environment that requirements.txt describes.
-
-peer = Peer(published("whisper-small"))
-split = peer.best_split(files[:4], cores)  # files are (path, language) pairs
-peer.transcribe({"outputs": files}, split).groups["outputs"].seconds
-"""
+"""faster-whisper and whisper.cpp on the publisher's weights, run in the environment of peers/requirements.txt."""
 
 import os
 import subprocess
@@ -12,59 +7,58 @@ from pathlib import Path
 
 import msgspec
 
-from sebench import folders
+from tools.fixtures.checkpoints import published
 from tools.fixtures.corpus import ROOT
 
-PYTHON = os.environ.get("SEBENCH_PEER_PYTHON", str(ROOT / ".venv-peer" / "bin" / "python"))
-
-
-class Split(msgspec.Struct, frozen=True):
-    threads: int
-    workers: int
+PYTHON = Path(os.environ.get("SEBENCH_PEER_PYTHON", ROOT / ".venv-peer/bin/python"))
+# Each peer's function in peers/transcription.py, and the module that converts weights for it.
+PEERS = {"faster-whisper": ("faster_whisper", "to_ctranslate2"), "whisper.cpp": ("whisper_cpp", "to_ggml")}
 
 
 class Group(msgspec.Struct):
     seconds: float  # wall time, with the model loaded and warm
-    texts: list[str | None]  # None for a file that it cannot decode
-
-
-class Transcribed(msgspec.Struct):
-    start_up_seconds: float  # importing and loading
-    groups: dict[str, Group]
+    texts: list[str]
 
 
 def in_peer_environment(job, **arguments):
-    """What the function of that name in peer_jobs.py returns."""
-    if not Path(PYTHON).exists():
+    """What `job`, a module of peers/ and a function in it, returns."""
+    if not PYTHON.exists():
         raise SystemExit(f"{PYTHON} is missing. Run `make bench`, or name another in SEBENCH_PEER_PYTHON.")
     done = subprocess.run(
-        [PYTHON, "-P", str(Path(__file__).with_name("peer_jobs.py")), job],
+        [PYTHON, Path(__file__).with_name("peers") / "jobs.py", job],
         input=msgspec.json.encode(arguments, enc_hook=str),
         capture_output=True,
         env={**os.environ, "HF_HUB_OFFLINE": "1", "OPENBLAS_NUM_THREADS": "1"},
     )
     if done.returncode:
-        raise SystemExit(done.stderr.decode(errors="replace"))
+        raise SystemExit(f"{job} failed with code {done.returncode}:\n{done.stderr.decode(errors='replace')}")
     return msgspec.json.decode(done.stdout.splitlines()[-1])
 
 
 class Peer:
-    def __init__(self, model):
-        self._folder = folders.built() / f"faster-whisper-{model.digest[:16]}"
-        if not self._folder.exists():
-            self._folder.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self._folder.parent) as scratch:
-                in_peer_environment("convert", checkpoint=model.folder, out=Path(scratch, "model"))
-                Path(scratch, "model").rename(self._folder)
+    """It shares out the cores in whichever way is fastest on the first few `files`, which are (path, language)."""
 
-    def transcribe(self, groups, split):
-        """Time each named list of (path, language) in turn."""
-        options = {"model": self._folder, "groups": groups, "threads": split.threads, "workers": split.workers}
-        return msgspec.convert(in_peer_environment("transcribe", **options), Transcribed)
+    def __init__(self, name, model, cores, files):
+        self.name, (self._function, converter) = name, PEERS[name]
+        self._model = PYTHON.parents[1] / "models" / f"{model}.{self._function}"
+        if not self._model.exists():
+            self._model.parent.mkdir(exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self._model.parent) as scratch:
+                made = Path(scratch, "model")
+                in_peer_environment(f"{converter}.convert", checkpoint=published(model).folder, out=made)
+                made.rename(self._model)
+        splits = [(cores // threads, threads) for threads in range(1, cores + 1) if cores % threads == 0]
+        if len(splits) > 1:
+            splits.sort(key=lambda split: self._transcribe({"": files[: 2 * cores]}, *split)[""].seconds)
+        self.workers, self.threads = splits[0]
 
-    def best_split(self, files, cores):
-        """The fastest way to share out the cores on these files, whose number should be a multiple of `cores`."""
-        splits = [Split(threads, cores // threads) for threads in range(1, cores + 1) if cores % threads == 0]
-        if len(splits) == 1:
-            return splits[0]
-        return min(splits, key=lambda split: self.transcribe({"trial": files}, split).groups["trial"].seconds)
+    def __str__(self):
+        return f"{self.name} ({self.workers} x {self.threads} threads)"
+
+    def transcribe(self, groups):
+        """Time each named list of files in turn."""
+        return self._transcribe(groups, self.workers, self.threads)
+
+    def _transcribe(self, groups, workers, threads):
+        options = {"model": self._model, "groups": groups, "threads": threads, "workers": workers}
+        return msgspec.convert(in_peer_environment(f"transcription.{self._function}", **options), dict[str, Group])

@@ -22,10 +22,10 @@ from sebench.judges.asr.whisper.network import Network
 from sebench.judges.asr.whisper.recogniser import WhisperJudge
 from sebench.questions.speech import Transcribe
 from tools.benchmarks.peer import in_peer_environment
-from tools.benchmarks.speech import spread_rows
+from tools.benchmarks.speech import spread
 from tools.fixtures import checkpoints
 from tools.fixtures.context import MemoryContext
-from tools.fixtures.corpus import SHARED, corpus_clip
+from tools.fixtures.corpus import SHARED, corpus_clip, corpus_rows
 
 EXACT = {"weights": "fp32", "window": "full", "reading": "free"}
 MAX_LOGIT_ERROR = 1e-3
@@ -37,7 +37,13 @@ def logits(_options):
     with tempfile.TemporaryDirectory() as scratch:
         model, samples = checkpoints.write_random(Path(scratch), **checkpoints.SMALL), checkpoints.sweep()
         out = Path(scratch, "theirs.npz")
-        in_peer_environment("forward", checkpoint=scratch, samples=samples.tolist(), tokens=checkpoints.TOKENS, out=out)
+        in_peer_environment(
+            "transformers_whisper.forward",
+            checkpoint=scratch,
+            samples=samples.tolist(),
+            tokens=checkpoints.TOKENS,
+            out=out,
+        )
         theirs = dict(np.load(out))
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             ours, attention, *_ = pool.submit(_forward, replace(model, settings=EXACT), scratch).result()
@@ -54,10 +60,12 @@ def readings(options):
     exact, default = (WhisperJudge(checkpoints.published(options.model, **one)) for one in (EXACT, {}))
     passed = True
     for language in ("en", "zh"):
-        rows, context, same, gaps = spread_rows(language, options.clips), MemoryContext({}), 0, []
+        rows, context, same, gaps = spread(corpus_rows(language), options.clips), MemoryContext({}), 0, []
         files = [(SHARED / "corpus" / row["path"], language) for row in rows]
         folder = checkpoints.published(options.model).folder
-        found = in_peer_environment("readings", checkpoint=folder, files=files, threads=options.threads)
+        found = in_peer_environment(
+            "transformers_whisper.readings", checkpoint=folder, files=files, threads=options.threads
+        )
         for row, theirs in zip(rows, found, strict=True):
             question = Transcribe(context.add(corpus_clip(row["path"])), language, row["transcript"])
             text = exact.measure(question, context).text

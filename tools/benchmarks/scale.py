@@ -6,6 +6,7 @@ python -m tools.benchmarks.scale [--samples 4700]
 import argparse
 import itertools
 import signal
+import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -19,9 +20,11 @@ from sebench import audio
 from sebench.benchmarks.benchmark import load_benchmark
 from sebench.benchmarks.selection import Selection
 from sebench.errors import UnreadableAudioError
-from tests import trials
-from tests.command import read_lines, start, write_lines
-from tools.benchmarks.timed import timed
+from tools.benchmarks.commands import add_common_options, judge_flags, report_bars, start, timed
+from tools.trial.build import build, chosen_recordings, write_lines
+from tools.trial.grade import read
+
+MOST_MEGABYTES, MOST_WARM_SHARE = 2_000, 0.01
 
 
 def write_variant(clip, path, number):
@@ -58,7 +61,7 @@ def multiply(root, bigger, times):
     """More rows over the same audio, so that all the time is outside the judges."""
     (bigger / "outputs").mkdir(parents=True)
     for path in root.glob("data/*/samples.jsonl"):
-        rows = [row | {"sample_id": f"{row['sample_id']}.{copy}"} for copy in range(times) for row in read_lines(path)]
+        rows = [row | {"sample_id": f"{row['sample_id']}.{copy}"} for copy in range(times) for row in read(path)]
         write_lines(bigger / path.relative_to(root), rows)
         (bigger / "data" / path.parent.name / "audio").symlink_to(path.parent / "audio")
         for row in rows:
@@ -66,29 +69,27 @@ def multiply(root, bigger, times):
             (bigger / "outputs" / f"{row['sample_id']}.wav").symlink_to(original)
 
 
-def second_system(root, store, count):
+def second_system(root, flags, store, count):
     """Score new audio for some rows, and count the new measurements that concern no new audio."""
     first = sebench.load_run(root / "run")
     for sample in first.samples[:: max(1, len(first.samples) // count)]:
         clip = audio.decode(root / "outputs" / f"{sample.sample_id}.wav")
         write_variant(clip, root / "second" / f"{sample.sample_id}.wav", 1000)
-    score(root, store, "second", "second-run")
+    score(root, flags, store, "second", "second-run")
     second = sebench.load_run(root / "second-run")
     outputs = {sample.output_hash for sample in second.samples} - {None}
-    known = {str(line) for line in read_lines(root / "run/evidence.jsonl")}
-    new = [line for line in read_lines(root / "second-run/evidence.jsonl") if str(line) not in known]
+    known = {str(line) for line in read(root / "run/evidence.jsonl")}
+    new = [line for line in read(root / "second-run/evidence.jsonl") if str(line) not in known]
     of_sources = Counter(line["kind"] for line in new if outputs.isdisjoint(map(str, line["question"].values())))
     return len(outputs), second.info.measured, dict(of_sources)
 
 
-def score(root, store, outputs="outputs", out="run"):
-    flags = ["--data", root, "--models", trials.MODELS, "--out", root / out, "--jobs", 2]
-    return timed("score", root / outputs, *flags, store=store)
+def score(root, flags, store, outputs="outputs", out="run"):
+    return timed("score", root / outputs, "--data", root, "--out", root / out, *flags, store=store)
 
 
-def seconds_to_stop(root, store, after):
-    flags = ["--data", root, "--models", trials.MODELS, "--out", root / "stopped"]
-    process = start("score", root / "outputs", *flags, env={"SEBENCH_CACHE_DIR": store})
+def seconds_to_stop(root, flags, store, after):
+    process = start("score", root / "outputs", "--data", root, "--out", root / "stopped", *flags, store=store)
     time.sleep(after)
     process.send_signal(signal.SIGINT)
     began = time.perf_counter()
@@ -100,26 +101,36 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--samples", type=int, default=4700)
     parser.add_argument("--keep", type=Path, help="work in this folder, and leave it")
-    arguments = parser.parse_args()
+    parser.add_argument("--trial", type=Path, help="one that is built already")
+    add_common_options(parser)
+    options = parser.parse_args()
+    flags = ["--jobs", options.cores, *judge_flags(options)]
     with tempfile.TemporaryDirectory() as temporary:
-        scratch = arguments.keep or Path(temporary)
+        scratch = options.keep or Path(temporary)
         root, bigger, store = scratch / "full", scratch / "tenfold", scratch / "store"
-        hours = spread(trials.build(scratch / "trial", seed=105), root, arguments.samples)
+        trial = options.trial or build(scratch / "trial", chosen_recordings(options), seed=105)
+        hours = spread(trial, root, options.samples)
         time.sleep(2)  # a fresher file is not trusted to be unchanged
-        cold = score(root, store)
-        print(f"{arguments.samples:,} samples, {hours:.1f} h: cold {cold.seconds:.0f} s, {cold.peak_megabytes:.0f} MB")
-        warm = min(score(root, store) for _ in range(3))
+        cold = score(root, flags, store)
+        print(f"{options.samples:,} samples, {hours:.1f} h: cold {cold.seconds:.0f} s, {cold.peak_megabytes:.0f} MB")
+        warm = min(score(root, flags, store) for _ in range(3))
         print(f"warm {warm.seconds:.2f} s ({warm.seconds / cold.seconds:.2%} of cold), {warm.peak_megabytes:.0f} MB")
-        outputs, measured, of_sources = second_system(root, store, 100)
+        outputs, measured, of_sources = second_system(root, flags, store, 100)
         print(f"second system, {outputs} outputs: measured {measured}; of sources, for the first time: {of_sources}")
-        stops = [seconds_to_stop(root, scratch / "stopped store", after) for after in (1, 4, 20)]
+        stops = [seconds_to_stop(root, flags, scratch / "stopped store", after) for after in (1, 4, 20)]
         print(f"Ctrl-C stops a cold run within {max(stops):.2f} s")
         multiply(root, bigger, 10)
-        score(bigger, store)
-        big = score(bigger, store)
+        score(bigger, flags, store)
+        big = score(bigger, flags, store)
         ratios = big.seconds / warm.seconds, big.peak_megabytes / warm.peak_megabytes
         print(f"ten times the rows, warm: {ratios[0]:.1f} times the time, {ratios[1]:.1f} times the memory")
+    return report_bars(
+        {
+            f"a peak under {MOST_MEGABYTES:,} MB": cold.peak_megabytes < MOST_MEGABYTES,
+            f"a warm run under {MOST_WARM_SHARE:.0%} of the cold one": warm.seconds < MOST_WARM_SHARE * cold.seconds,
+        }
+    )
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

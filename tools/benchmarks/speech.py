@@ -1,15 +1,17 @@
-"""Corpus speech for the listener's benchmarks: as recorded, in noise, in rooms, and at set lengths."""
+"""Speech for the benchmarks: as recorded, in noise, in rooms, and at set lengths."""
 
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import fftconvolve
 
-from sebench.audio import RATE
-from tools.fixtures.corpus import corpus_clip, corpus_rows
+from tools.trial import effects
+from tools.trial.corpus import Corpus
+from tools.trial.effects import RATE
+from tools.trial.recordings import LANGUAGES, read
 
-SIGNAL_TO_NOISE_DB = (5, 10)
-ROOM_TAIL = RATE // 4
+NOISES = [("crowd", 5), ("music", 10), ("outdoor", 5), ("crowd", 10), ("music", 5), ("outdoor", 10)]  # and dB down
+RT60S = (0.3, 1.1, 0.6)
 
 
 class Speech(NamedTuple):
@@ -17,43 +19,44 @@ class Speech(NamedTuple):
     text: str
 
 
-def spread_rows(language, count):
-    """Evenly spaced through the corpus, so that they span its speakers."""
-    rows = corpus_rows(language)
-    return [rows[index] for index in np.unique(np.linspace(0, len(rows) - 1, count).round().astype(int))]
+def corpora(recordings):
+    return [Corpus(recordings, language, np.random.default_rng(0)) for language in filter(recordings.get, LANGUAGES)]
 
 
-def recorded(language, count):
-    return [Speech(corpus_clip(row["path"]).at_16k, row["transcript"]) for row in spread_rows(language, count)]
+def spread(items, count):
+    """Evenly spaced, so that they span a corpus's speakers."""
+    return [items[index] for index in np.unique(np.linspace(0, len(items) - 1, count).round().astype(int))]
 
 
-def in_noise(clips):
-    backgrounds, mixed = [corpus_clip(row["path"]).at_16k for row in corpus_rows("backgrounds")], []
-    for index, (samples, text) in enumerate(clips):
-        noise = np.resize(backgrounds[index % len(backgrounds)], len(samples))
-        gain = samples.std() / noise.std() * 10 ** (-SIGNAL_TO_NOISE_DB[index % 2] / 20)
-        mixed.append(Speech(samples + gain * noise, text))
-    return mixed
+def recorded(corpus, count):
+    return [Speech(clip.audio, clip.text) for clip in spread(corpus.clips, count)]
 
 
-def in_rooms(clips):
-    rooms, heard = [corpus_clip(row["path"]).at_16k for row in corpus_rows("rooms")], []
-    for index, (samples, text) in enumerate(clips):
-        wet = fftconvolve(samples, rooms[index % len(rooms)])[: len(samples) + ROOM_TAIL]
-        heard.append(Speech(wet * np.abs(samples).max() / np.abs(wet).max(), text))
-    return heard
+def in_noise(corpus, count):
+    return [
+        Speech(effects.mix(samples, corpus.sound("backgrounds", name), decibels), text)
+        for (samples, text), (name, decibels) in zip(recorded(corpus, count), cycle(NOISES))
+    ]
 
 
-def of_length(language, seconds, count):
+def in_rooms(corpus, count):
+    rooms = [read(row["path"]) for row in corpus.recordings["rooms"]]
+    rooms = rooms or [effects.synthetic_room(rt60, corpus.rng) for rt60 in RT60S]
+    return [
+        Speech(effects.reverberate(np.pad(samples, (0, RATE // 4)), room), text)
+        for (samples, text), room in zip(recorded(corpus, count), cycle(rooms))
+    ]
+
+
+def of_length(corpus, seconds, count):
     """Whole clips joined end to end, with no clip used twice, to come as close to that length as they can."""
-    rows, joined = corpus_rows(language), []
-    longest = max(row["duration_s"] for row in rows)
-    for _ in range(count):
-        parts, left = [], seconds
-        while left > 1:
-            parts.append(rows[0] if left > longest + 2 else min(rows, key=lambda row: abs(row["duration_s"] - left)))
-            rows.remove(parts[-1])
-            left -= parts[-1]["duration_s"]
-        samples = np.concatenate([corpus_clip(row["path"]).at_16k for row in parts])
-        joined.append(Speech(samples, " ".join(row["transcript"] for row in parts)))
+    unused, joined = list(corpus.clips), []
+    lengths = [len(clip.audio) for clip in unused]
+    while unused and len(joined) < count:
+        parts, left = [], seconds * RATE
+        while unused and (left >= min(lengths) or not parts):
+            nearest = min(range(len(unused)), key=lambda index: abs(len(unused[index].audio) - left))
+            parts.append(unused.pop(0 if left > max(lengths) + min(lengths) else nearest))
+            left -= len(parts[-1].audio)
+        joined.append(Speech(np.concatenate([part.audio for part in parts]), " ".join(part.text for part in parts)))
     return joined

@@ -1,16 +1,27 @@
-"""Where the listener's time goes on one core, against what that core can multiply."""
+"""Where one Whisper's time goes on one core, against what that core can multiply.
 
+python -m tools.benchmarks.throughput [--model whisper-small] [--clips 10]
+"""
+
+import argparse
 import time
 from collections import Counter
 from unittest import mock
 
 import numpy as np
 from onnx import helper, numpy_helper
+from threadpoolctl import threadpool_limits
 
 from sebench.judges.asr.whisper.checkpoint import read_shape
 from sebench.judges.asr.whisper.encoder import TAIL
 from sebench.judges.asr.whisper.padding import CLUSTERS
+from sebench.judges.asr.whisper.recogniser import WhisperJudge
 from sebench.judges.runtime import open_session
+from sebench.questions.speech import Transcribe
+from tools.benchmarks import speech
+from tools.fixtures.checkpoints import published
+from tools.fixtures.context import MemoryContext
+from tools.trial.build import add_corpus_options, chosen_recordings
 
 ROWS, INPUTS, OUTPUTS = 288, 768, 3072
 REPEATS = 30
@@ -36,7 +47,7 @@ def operations_per_second(operator, row_type, weight_type):
 
 
 def print_profile(model, network, clips, work):
-    """Run `work`, which listens to that many clips through `network`."""
+    """Run `work`, which transcribes that many clips through `network`."""
     int8 = operations_per_second("MatMulInteger", np.uint8, np.int8)
     fp32 = operations_per_second("MatMul", np.float32, np.float32)
     shape, seconds, floors, calls = read_shape(model.folder), Counter(), Counter(), Counter()
@@ -73,10 +84,30 @@ def print_profile(model, network, clips, work):
         start = time.thread_time()
         work()
         rest = time.thread_time() - start - seconds.total()
-    print(f"\nOne core multiplies at {int8 / 1e9:.0f} GOP/s in int8 and {fp32 / 1e9:.0f} in fp32. For a corpus clip:")
+    print(f"\nOne core multiplies at {int8 / 1e9:.0f} GOP/s in int8 and {fp32 / 1e9:.0f} in fp32. For a clip:")
     print(f"{'':16}{'calls':>8}{'ms':>8}{'ms at that rate':>18}")
     for name in seconds:
         print(
             f"{name:16}{calls[name] / clips:8.1f}{seconds[name] / clips * 1e3:8.1f}{floors[name] / clips * 1e3:18.1f}"
         )
     print(f"{'all else':24}{rest / clips * 1e3:8.1f}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="whisper-small")
+    parser.add_argument("--clips", type=int, default=10, help="of each language")
+    add_corpus_options(parser)
+    options, context = parser.parse_args(), MemoryContext({})
+    judge = WhisperJudge(model := published(options.model))
+    questions = [
+        Transcribe(context.add(samples), corpus.language, text)
+        for corpus in speech.corpora(chosen_recordings(options))
+        for samples, text in speech.recorded(corpus, options.clips)
+    ]
+    with threadpool_limits(1):
+        print_profile(model, judge.network, len(questions), lambda: [judge.measure(one, context) for one in questions])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,10 +1,14 @@
-"""A whole cold `sebench score` of the trial, beside faster-whisper merely transcribing the same outputs.
+"""A whole cold `sebench score` of the main trial, beside faster-whisper merely transcribing the same outputs.
 
-python -m tools.benchmarks.whole_run [--rounds 5] [--no-peer]
+python -m tools.benchmarks.whole_run [--trial FOLDER] [--no-peer] [--one-job]
+
+Cold means that the models are downloaded and built, and the store is empty. Our time includes start-up and loading the
+models; a peer's does not. faster-whisper is timed on every readable output, and whisper.cpp on one in twelve.
 """
 
 import argparse
 import os
+import sys
 import tempfile
 import threading
 import time
@@ -13,90 +17,100 @@ from pathlib import Path
 from unittest import mock
 
 import sebench
-from sebench import audio
-from sebench.run.environment import processor, usable_cores
+from sebench.run.environment import processor
+from sebench.run.folder import RESULT_FILES
 from sebench.run.local_judges import LocalJudges
-from tests import trials
-from tests.command import result_bytes
+from tools.benchmarks.commands import add_common_options, judge_flags, report_bars, timed
 from tools.benchmarks.peer import Peer
-from tools.benchmarks.timed import timed
-from tools.fixtures.checkpoints import published
+from tools.trial.build import build, chosen_recordings
+from tools.trial.grade import grade
+
+LEAST_RATIO = 9
+WHISPER_CPP_STEP = 12
 
 
-def profiled(trial, out, jobs):
-    """Score through the API. Returns the wall seconds, and the CPU seconds of each role and of all else."""
-    spent, state, measure = Counter(), threading.local(), LocalJudges.measure
+def print_shares(trial, scratch, options):
+    """Of a cold run through the API, which also downloads and builds any model that is missing."""
+    spent, state, lock = Counter(), threading.local(), threading.Lock()
 
-    def clocked(judges, question, context):
-        outer, state.inner, began = getattr(state, "inner", 0), 0, time.thread_time()
-        try:
-            return measure(judges, question, context)
-        finally:
-            whole = time.thread_time() - began
-            spent[question.role] += whole - state.inner
-            state.inner = outer + whole
+    def clocked(method, name):
+        def call(judges, first, *more):
+            outer, state.inner, began = getattr(state, "inner", 0), 0, time.thread_time()
+            try:
+                return method(judges, first, *more)
+            finally:
+                whole = time.thread_time() - began
+                with lock:
+                    spent[name(first)] += whole - state.inner
+                state.inner = outer + whole
 
-    wall, cpu = time.perf_counter(), time.process_time()
-    with mock.patch.object(LocalJudges, "measure", clocked):
-        sebench.score(trial / "outputs", data=trial, models=trials.MODELS, out=out, jobs=jobs)
-    spent["outside the judges"] = time.process_time() - cpu - spent.total()
-    return time.perf_counter() - wall, spent
+        return call
+
+    measure = clocked(LocalJudges.measure, lambda question: f"{question.role}: {question.kind}")
+    load = clocked(LocalJudges.load, lambda _: "loading models")
+    chosen, began = {"models": options.models, "jobs": options.cores, "limit": options.limit}, time.process_time()
+    with (
+        mock.patch.multiple(LocalJudges, measure=measure, load=load),
+        mock.patch.dict(os.environ, SEBENCH_CACHE_DIR=str(scratch / "profiled store")),
+    ):
+        sebench.score(trial / "outputs", data=trial, out=scratch / "profiled", **chosen)
+    spent["outside the judges"] = time.process_time() - began - spent.total()
+    print(f"Processor time of a cold run, {spent.total():.0f} s, by judge and question:")
+    for name, seconds in spent.most_common():
+        print(f"  {name:36}{seconds:7.1f} s{seconds / spent.total():7.1%}", flush=True)
 
 
-def in_memory_seconds(run, count=40):
-    """`Scorer.judge` on one core, once its models are loaded."""
-    scorer, edits = sebench.Scorer(models=trials.MODELS), []
-    readable = [(result, entry) for result, entry in zip(run.samples, run.dataset, strict=True) if result.output_hash]
-    for result, entry in readable[:: max(1, len(readable) // (2 * count))]:
-        files = run.info.files[result.key]
-        paths = {"source": files.source, "output": files.output, "reference": files.reference}
-        clips = {part: audio.decode(Path(path)) for part, path in paths.items() if path}
-        edits.append((entry.row, {part: (clip.samples, clip.rate) for part, clip in clips.items()}))
-    for half in (edits[::2], edits[1::2]):
-        began = time.perf_counter()
-        for row, clips in half:
-            scorer.judge(row, **clips)
-    return (time.perf_counter() - began) / len(half)
+def score(trial, out, jobs, options):
+    flags = ["--data", trial, "--out", out, "--jobs", jobs, *judge_flags(options)]
+    limit = ["--limit", options.limit] if options.limit else []
+    return timed("score", trial / "outputs", *flags, *limit, store=f"{out} store")
+
+
+def peers_seconds(run, options):
+    """Each peer, and its time for all the outputs."""
+    files = [(run.info.files[one.key].output, one.language) for one in run.samples if one.output_hash]
+    for name, some in (("faster-whisper", files), ("whisper.cpp", files[::WHISPER_CPP_STEP])):
+        peer = Peer(name, options.peer_model, options.cores, files)
+        seconds = peer.transcribe({"outputs": some})["outputs"].seconds
+        print(f"{peer} on {len(some)} of {len(files)} outputs, with {options.peer_model}: {seconds:.1f} s")
+        yield name, seconds * len(files) / len(some)
+
+
+def measure(scratch, options):
+    trial = options.trial or build(scratch / "trial", chosen_recordings(options), seed=options.seed)
+    print(f"{processor()}, {options.cores} cores.")
+    print_shares(trial, scratch, options)
+    cold, run = score(trial, scratch / "cold", options.cores, options), sebench.load_run(scratch / "cold")
+    print(f"{len(run.samples)} samples, cold: {cold.seconds:.1f} s, with a peak of {cold.peak_megabytes:.0f} MB")
+    print(f"Warm: {score(trial, run.folder, options.cores, options).seconds:.1f} s", flush=True)
+    if not options.limit:
+        print(f"Its verdicts: {grade([(trial, run.folder)])}", flush=True)
+    runs = [scratch / "profiled", run.folder]
+    if options.one_job:
+        runs.append(scratch / "one")
+        print(f"Cold, with one job: {score(trial, runs[-1], 1, options).seconds:.1f} s", flush=True)
+    same = all(len({(folder / name).read_bytes() for folder in runs}) == 1 for name in RESULT_FILES)
+    bars = {"the same bytes from each run": same}
+    for name, seconds in () if options.no_peer else peers_seconds(run, options):
+        print(f"The whole cold run is {seconds / cold.seconds:.1f} times as fast as {name} transcribing.", flush=True)
+        if name == "faster-whisper":
+            bars[f"at least {LEAST_RATIO} times faster than {name}"] = seconds / cold.seconds >= LEAST_RATIO
+    return bars
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--trial", type=Path, help="one that is built already")
     parser.add_argument("--seed", type=int, default=106)
+    parser.add_argument("--limit", type=int, help="as for `sebench score`")
+    parser.add_argument("--one-job", action="store_true", help="also score with one job")
     parser.add_argument("--no-peer", action="store_true")
-    options, cores = parser.parse_args(), usable_cores()
-    with tempfile.TemporaryDirectory() as temporary:
-        scratch = Path(temporary)
-        trial = trials.build(scratch / "trial", options.seed, options.rounds)
-
-        def score(name, *more):
-            flags = ["--data", trial, "--models", trials.MODELS, "--out", scratch / name, *more]
-            return timed("score", trial / "outputs", *flags, store=scratch / f"{name} store")
-
-        score("build", "--task", "speaker,content")  # cold means models downloaded and built, and an empty store
-        print(f"{processor()}, {cores} cores. --help: {min(timed('--help').seconds for _ in range(5)):.2f} s")
-        small = score("small", "--task", "content", "--lang", "en", "--limit", 1)
-        cold, one = score("cold", "--jobs", cores), score("one", "--jobs", 1)
-        run = sebench.load_run(scratch / "cold")
-        print(f"One sample, cold: {small.seconds:.1f} s")
-        print(f"{len(run.samples)} samples, cold: {cold.seconds:.1f} s, {cold.peak_megabytes:.0f} MB")
-        same = result_bytes(scratch / "cold") == result_bytes(scratch / "one")
-        print(f"One job: {one.seconds:.1f} s, {one.seconds / cold.seconds:.2f} times as long; same bytes: {same}")
-        print("OfficialResult:", trials.grade([(trial, run.folder)]).stdout.splitlines()[-1], flush=True)
-
-        os.environ["SEBENCH_CACHE_DIR"] = str(scratch / "api store")
-        seconds, spent = profiled(trial, scratch / "api", cores)
-        print(f"Through the API: {seconds:.1f} s; one edit in memory: {in_memory_seconds(run):.2f} s")
-        print(*(f"  {role:20}{cpu / spent.total():6.1%}" for role, cpu in spent.most_common()), sep="\n", flush=True)
-        if options.no_peer:
-            return
-        files = [(run.info.files[one.key].output, one.language) for one in run.samples if one.output_hash]
-        peer = Peer(published("whisper-small"))
-        split = peer.best_split(files[: 3 * cores], cores)
-        theirs = peer.transcribe({"outputs": files}, split).groups["outputs"].seconds
-        print(f"faster-whisper, loaded and warm, as {split.workers} x {split.threads} threads: {theirs:.0f} s")
-        print(f"The whole cold run is {theirs / cold.seconds:.1f} times faster.")
+    parser.add_argument("--peer-model", default="whisper-small")
+    add_common_options(parser)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        return report_bars(measure(Path(scratch), options))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -1,4 +1,4 @@
-"""How often preservation is right, on real recordings with the default listener.
+"""How often preservation is right, on real recordings with the default recogniser.
 
 python -m tools.benchmarks.words [--clips 20] [--seed 0] [--wrong]
 """
@@ -69,8 +69,8 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--wrong", action="store_true", help="list each wrong verdict")
     options = parser.parse_args()
-    listener = WhisperJudge(published("whisper-small"))
-    judges, marks = {"asr-en": listener, "asr-zh": listener, "activity": ActivityJudge(None)}, defaultdict(dict)
+    recogniser = WhisperJudge(published("whisper-small"))
+    judges, marks = {"asr-en": recogniser, "asr-zh": recogniser, "activity": ActivityJudge(None)}, defaultdict(dict)
     for language in ("en", "zh"):
         cases = (*spoken_again(language), *altered(language, options.clips, np.random.default_rng(options.seed)))
         for kind, text, source, output, kept in cases:

@@ -12,7 +12,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from tools.fixtures.corpus import SHARED
+from tools.fixtures.corpus import if_shared
 from tools.trial import manner, side_effects, tricks, words
 from tools.trial.cases import Case
 from tools.trial.corpus import Corpus
@@ -41,6 +41,11 @@ def save(path: Path, audio: Audio | bytes, rate: int = RATE) -> None:
     else:
         audio = soxr.resample(audio, RATE, rate)
         soundfile.write(path, audio / max(1, np.abs(audio).max() / 0.99), rate)
+
+
+def write_lines(path: Path, rows: list[Row]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf-8")
 
 
 def write(case: Case, language: str, number: int, root: Path, rng: np.random.Generator) -> tuple[Row, Row]:
@@ -101,7 +106,7 @@ def build(root: Path, recordings: Recordings, name: str = "main", seed: int = 0,
                 files.setdefault(f"data/{row['task']}/samples.jsonl", []).append(row)
                 files.setdefault("truth.jsonl", []).append(truth)
         for file, rows in files.items():
-            (partial / file).write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf-8")
+            write_lines(partial / file, rows)
         return partial.rename(root)
 
 
@@ -116,13 +121,12 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sounds", type=Path, help=f"holds folders named {', '.join(SOUNDS)}; what it lacks is synthesised"
     )
-    parser.add_argument("--rounds", type=int, default=5, help="cases of each kind in each language")
 
 
 def chosen_recordings(options: argparse.Namespace) -> Recordings:
-    if not options.corpus and not (SHARED / "corpus").is_dir():
+    if not options.corpus and not if_shared("corpus"):
         raise SystemExit("Name the speech to build from with --corpus, such as LibriSpeech's test-clean folder.")
-    return load(options.corpus or [SHARED / "corpus"], options.sounds)
+    return load(options.corpus or [if_shared("corpus")], options.sounds)
 
 
 def main() -> None:
@@ -130,6 +134,7 @@ def main() -> None:
     parser.add_argument("root", type=Path, help="new folder for data/, outputs/ and truth.jsonl")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--set", choices=SETS, default="main")
+    parser.add_argument("--rounds", type=int, default=5, help="cases of each kind in each language")
     add_corpus_options(parser)
     options = parser.parse_args()
     build(options.root, chosen_recordings(options), options.set, options.seed, options.rounds)
