@@ -27,7 +27,7 @@ def baseline(**options: Any) -> Run:
 
 def dry_run(outputs: PathLike | None, **options: Any) -> Forecast:
     """What `score`, or with no outputs `baseline`, would download, measure and spend."""
-    return forecast(Scoring(None if outputs is None else Path(outputs), Options.parse(options, *SCORING)))
+    return forecast(Scoring(None if outputs is None else Path(outputs), Options.parse(options, *SCORING), dry=True))
 
 
 def inputs(outputs: PathLike = "outputs", **options: Any) -> list[Input]:
@@ -50,5 +50,5 @@ def verify_run(
     **options: Any,
 ) -> Verification:
     """Check a run against its outputs and its evidence."""
-    given = Options.parse(options, "data", *LOCAL_JUDGES, *LANGUAGE_MODEL)
+    given = Options.parse(options, "data", "samples", *LOCAL_JUDGES, *LANGUAGE_MODEL)
     return verify(as_run(run), Path(outputs), given, remeasure, rejudge, seed)

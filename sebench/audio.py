@@ -63,16 +63,10 @@ class Clip:
 
 
 def from_samples(samples: npt.ArrayLike, rate: int) -> Clip:
-    """Check samples shaped [frames] or [frames, channels], and mix them down."""
+    """Check float samples shaped [frames] or [frames, channels], and mix them down."""
     values = np.asarray(samples)
-    if values.dtype.kind == "i":
-        values = values / -float(np.iinfo(values.dtype).min)
-    if values.ndim == 2 and values.shape[0] < values.shape[1]:
-        values = values.T
     if not values.size:
         raise UnreadableAudioError("holds no samples")
-    if values.ndim not in (1, 2):
-        raise UnreadableAudioError(f"has {values.ndim} dimensions, not frames and channels")
     mono = _mix_down([values.astype(np.float32, copy=False)])
     _check_limits(len(mono), rate)
     peak = float(np.abs(mono).max())

@@ -49,10 +49,6 @@ def test_identity_covers_rate_and_every_sample():
     assert len({audio.from_samples(x, rate).id for x, rate in [(PCM, 16_000), (PCM, 24_000), (changed, 16_000)]}) == 3
 
 
-def test_channels_may_come_first():
-    assert audio.from_samples(PCM[None], 16_000).id == audio.from_samples(PCM, 16_000).id
-
-
 @pytest.mark.parametrize(("name", "subtype"), [("a.mp3", None), ("a.ogg", "VORBIS"), ("a.ogg", "OPUS")])
 def test_lossy_formats_are_read(tmp_path, name, subtype):
     assert audio.decode(saved(tmp_path / name, subtype=subtype)).seconds == pytest.approx(3, abs=0.1)

@@ -27,22 +27,33 @@ class Benchmark:
 
 def data_folder(root: Path) -> Path:
     """`root/data`, or `root` if it is that folder itself."""
-    if not root.is_dir():
-        raise SebenchError(f"The dataset folder {root} does not exist.")
-    return (root if any(root.glob("*_editing/samples.jsonl")) else root / "data").absolute()
+    return (root if any(_existing(root).glob("*_editing/samples.jsonl")) else root / "data").absolute()
 
 
-def load_benchmark(root: Path, selection: Selection) -> Benchmark:
-    data = data_folder(root)
-    if selection.samples_file:
-        files = [selection.samples_file]
+def load_benchmark(root: Path, selection: Selection, of_user: bool = True) -> Benchmark:
+    """Unless it is a folder `of_user`, `root` is where downloads will go: a file of samples needs nothing in it yet."""
+    file = selection.samples_file
+    if file:
+        every = read_samples(file, _existing(root) if of_user else None)
+        if every[0].from_table:
+            data = file.absolute().parent
+        else:
+            data = data_folder(root) if of_user else root.absolute() / "data"
     else:
+        data = data_folder(root)
         files = [path for task in selection.tasks if (path := data / task / "samples.jsonl").is_file()]
-    if not files:
-        raise SebenchError(f"{root} holds no data/<task>/samples.jsonl for the selected tasks.")
-    every = [sample for path in files for sample in read_samples(path)]
+        if not files:
+            advice = "A flat table goes after --samples."
+            raise SebenchError(f"{root} holds no data/<task>/samples.jsonl for the selected tasks. {advice}")
+        every = [sample for path in files for sample in read_samples(path)]
     samples = selection.apply(every)
     if not samples:
-        raise SebenchError(f"No sample in {selection.samples_file or data} matches the selection.")
+        raise SebenchError(f"No sample in {file or data} matches the selection.")
     unselected = frozenset(sample.sample_id for sample in every) - {sample.sample_id for sample in samples}
-    return Benchmark(data, samples, selection.samples_file and selection.samples_file.absolute(), unselected)
+    return Benchmark(data, samples, file and file.absolute(), unselected)
+
+
+def _existing(root: Path) -> Path:
+    if not root.is_dir():
+        raise SebenchError(f"The dataset folder {root} does not exist.")
+    return root

@@ -58,6 +58,7 @@ class SpeedEdit(Edit, frozen=True):
     changes = ("pace",)
 
     direction: Literal["faster", "slower"]
+    factor: float | None = None  # of the speaking rate
 
 
 class PitchEdit(Edit, frozen=True):
@@ -65,6 +66,14 @@ class PitchEdit(Edit, frozen=True):
     changes = ("pitch",)
 
     direction: Literal["higher", "lower"]
+    semitones: float | None = None
+
+
+class VolumeEdit(Edit, frozen=True):
+    task = "prosody"
+
+    direction: Literal["louder", "quieter"]
+    decibels: float | None = None
 
 
 class StressEdit(Edit, frozen=True):

@@ -16,15 +16,18 @@ Task = Literal[
     "paralinguistic_editing",
     "acoustic_editing",
     "compositional_editing",
+    "no_editing",
 ]
 TASKS: tuple[Task, ...] = get_args(Task)
 COMPOSITIONAL: Task = "compositional_editing"
+NO_EDIT: Task = "no_editing"  # a table's row that asks for nothing to change
+FROM_TABLE = "from_table"  # marks the row of a flat table
 
 E = TypeVar("E", bound=Edit)
 
 
 def short_name(task: str) -> str:
-    return task.removesuffix("_editing")
+    return "no-edit" if task == NO_EDIT else task.removesuffix("_editing")
 
 
 def task_id(name: str) -> Task:
@@ -37,13 +40,23 @@ class Sample(Struct, frozen=True):
     language: Language
     audio_path: str
     transcript: str
-    edits: tuple[Edit, ...]  # one, or one for each component of a compositional row
+    edits: tuple[Edit, ...]  # one for each component of a compositional row; else one, or none
     instruction: str
     row: dict[str, Any]  # in the release's shape, for breakdowns by any field
+    output_paths: tuple[str, ...] = ()  # where a table says that the output is, under the outputs' folder or in full
 
     @property
     def key(self) -> str:
         return f"{self.task}/{self.sample_id}"
+
+    @property
+    def from_table(self) -> bool:
+        return self.row.get(FROM_TABLE) is True
+
+    @property
+    def text_is_heard(self) -> bool:
+        """Its table gave no text, so the transcript is the recogniser's reading of the source."""
+        return self.from_table and "text_from" in self.row
 
     def edit(self, kind: type[E]) -> E | None:
         return next((edit for edit in self.edits if isinstance(edit, kind)), None)

@@ -58,12 +58,12 @@ class Selection:
         return ";".join(f"{name}={value}" for name, value in parts.items() if value) or "all"
 
     @classmethod
-    def from_description(cls, description: str) -> "Selection | None":
-        """None when the rows came from a samples file, which may hold any of them."""
+    def from_description(cls, description: str) -> "Selection":
+        """Its `samples_file` only says that there was one."""
         parts = dict(part.split("=", 1) for part in description.split(";") if "=" in part)
-        if "samples" in parts:
-            return None
-        return cls.parse(parts.get("lang"), parts.get("task"), parts.get("without"), int(parts.get("limit", 0)) or None)
+        limit = int(parts["limit"]) if parts.get("limit", "").isdecimal() else None
+        selection = cls.parse(parts.get("lang"), parts.get("task"), parts.get("without"), limit)
+        return replace(selection, samples_file=Path() if "samples" in parts else None)
 
     def apply(self, samples: Iterable[Sample]) -> list[Sample]:
         chosen = [sample for sample in samples if self._admits(sample)]
@@ -78,7 +78,7 @@ class Selection:
     def _admits(self, sample: Sample) -> bool:
         return (
             sample.task in self.tasks
-            and self.language in (None, sample.language)
+            and (self.language in (None, sample.language) or "language_from" in sample.row)  # known only later
             and not any(task_id(edit.task) in self.without for edit in sample.edits)
         )
 

@@ -8,7 +8,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from sebench.cli import audit, cache, compare, data, models, report, score, show, verify
+from sebench.cli import audit, cache, check, compare, data, models, report, score, show, verify
 from sebench.errors import SebenchError
 
 
@@ -35,12 +35,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, and with them API keys
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (score.score, score.demo, score.inputs, score.baseline):
+for command in (score.score, check.check, score.demo, score.inputs, score.baseline):
     app.command(rich_help_panel="Score")(command)
 for reader in (report.report, show.show, compare.compare):
     app.command(rich_help_panel="Read a run")(reader)
-for check in (verify.verify, audit.audit):
-    app.command(rich_help_panel="Check a run")(check)
+for checker in (verify.verify, audit.audit):
+    app.command(rich_help_panel="Check a run")(checker)
 for name, group in (("data", data), ("models", models), ("cache", cache)):
     app.add_typer(group.app, name=name, rich_help_panel="Fetch and carry")
 

@@ -24,7 +24,7 @@ _BY_NAME = {
     "task": Tasks,
     "without": Annotated[list[str] | None, _selection(metavar="NAMES", help="Leave out rows that need this edit.")],
     "limit": Annotated[int | None, _selection(metavar="N", help="A fixed, stratified N per task and language.")],
-    "samples": Annotated[Path | None, _selection("--samples", "--samples-file", help="A file of your own rows.")],
+    "samples": Annotated[Path | None, _selection("--samples", "--samples-file", help="Your table: CSV, TSV or JSONL.")],
     "data": Annotated[Path | None, _selection(help="The dataset's folder. Default: the v1.1 release, downloaded.")],
     "profile": Annotated[str | None, _judges(metavar="NAME|FILE", help="Which judges measure. Default: laptop.")],
     "models": Annotated[Path | None, _judges(help="DIR/<role>/ replaces the hub's files for that role.")],

@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from sebench.cli.options import RESULTS, shared
+from sebench.errors import SebenchError
 from sebench.options import LOCAL_JUDGES, SCORING, SELECTION
 
 Json = Annotated[bool, Option("--json", help="Print summary.json, not the table.", rich_help_panel=RESULTS)]
@@ -21,6 +22,7 @@ DryRun = Annotated[
 @shared(*SCORING)
 def score(
     outputs: Annotated[Path | None, Argument(help="A folder of edited audio, named by sample id.")] = None,
+    more: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
     output_root: Annotated[
         Path | None, Option("--output-root", "--output-dir", help="OUTPUTS, as the official evaluator spells it.")
     ] = None,
@@ -30,6 +32,9 @@ def score(
     **options: Any,
 ) -> None:
     """Score one system's edited audio, print the table and write a run folder."""
+    if more or (outputs and outputs.is_file()):
+        advice = "For one pair, run `sebench check SOURCE OUTPUT`. A table goes after --samples."
+        raise SebenchError(f"`sebench score` takes one folder of outputs. {advice}")
     if (outputs is None) == (output_root is None):
         raise typer.BadParameter("name one folder of outputs, as in `sebench score outputs/`.", param_hint="OUTPUTS")
     _run(outputs or output_root, as_json, strict, dry_run, options)
@@ -54,12 +59,10 @@ def inputs(
     """Print, as JSON lines, what a system may see and where each output belongs."""
     import json
 
-    import msgspec
-
     from sebench import api
 
-    for line in msgspec.to_builtins(api.inputs(outputs, **options)):
-        print(json.dumps(line, ensure_ascii=False))  # unlike msgspec, it takes a path that is not UTF-8
+    for one in api.inputs(outputs, **options):
+        print(json.dumps(one.line(), ensure_ascii=False))  # unlike msgspec, it takes a path that is not UTF-8
 
 
 def _run(outputs: Path | None, as_json: bool, strict: bool, dry_run: bool, given: dict[str, Any]) -> None:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _PROBLEMS_SHOWN = 30
 
 
-@shared("data", *LOCAL_JUDGES, *LANGUAGE_MODEL)
+@shared("data", "samples", *LOCAL_JUDGES, *LANGUAGE_MODEL)
 def verify(
     run: Annotated[Path, Argument(help="The run folder.")],
     outputs: Annotated[Path, Argument(help="The audio that it scored.")],

@@ -8,6 +8,7 @@ from sebench.judges.asr.activity import ActivityJudge
 from sebench.judges.asr.paraformer import ParaformerJudge
 from sebench.judges.asr.whisper.recogniser import WhisperJudge
 from sebench.judges.judge import Judge
+from sebench.judges.prosody.level import LevelJudge
 from sebench.judges.prosody.pitch import PitchJudge
 from sebench.judges.prosody.timing import TimingJudge
 from sebench.judges.speaker import SpeakerJudge
@@ -18,6 +19,7 @@ _LISTED: list[type[Judge]] = [
     ActivityJudge,
     TimingJudge,
     PitchJudge,
+    LevelJudge,
     SpeakerJudge,
     DnsmosJudge,
     ReverbJudge,

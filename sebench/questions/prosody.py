@@ -96,3 +96,14 @@ class CompareTiming(Question[Timing], frozen=True):
 
     source: AudioId
     output: AudioId
+
+
+class LevelChange(Struct, frozen=True):
+    decibels: float | None  # over the speech that both clips hold; null if they share too little
+
+
+class CompareLevel(Question[LevelChange], frozen=True):
+    kind = "level"
+
+    source: AudioId
+    output: AudioId

@@ -44,3 +44,16 @@ class FindActivity(Question[Activity], frozen=True):
     kind = "activity"
 
     audio: AudioId
+
+
+class SpokenLanguage(Struct, frozen=True):
+    language: Language
+
+
+class DetectLanguage(Question[SpokenLanguage], frozen=True):
+    """Whichever of English and Mandarin the first 30 s of speech are nearer to."""
+
+    kind = "language"
+    role = "asr-first"
+
+    audio: AudioId

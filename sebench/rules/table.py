@@ -15,6 +15,7 @@ from sebench.rules import (
     speed,
     stress,
     style,
+    volume,
 )
 from sebench.rules.case import Case, Verdict
 
@@ -39,6 +40,7 @@ EDITS: dict[type[edits.Edit], EditRule] = {
     edits.StyleEdit: style,
     edits.SpeedEdit: speed,
     edits.PitchEdit: pitch,
+    edits.VolumeEdit: volume,
     edits.StressEdit: stress,
     edits.EventEdit: paralinguistic,
     edits.EnhancementEdit: enhancement,

@@ -93,6 +93,8 @@ def _all_fail(sample: Sample, failed: Verdict, word_measures: dict[str, Measure]
 
 def all_of(parts: list[Verdict]) -> Verdict:
     """Its reason is that of the parts that decided it."""
+    if not parts:
+        return Verdict(True, "No edit was asked for.")
     if dropped := [part for part in parts if part.dropped]:
         return Verdict(None, _one_sentence(dropped))
     if failed := [part for part in parts if part.passed is False]:

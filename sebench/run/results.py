@@ -99,7 +99,7 @@ def _result(
         heard,
         ours.joint.reason,
         theirs.joint.reason,
-        measures if compositional else components[0].measures | measures,
+        measures if compositional or not components else components[0].measures | measures,
         tuple(name for name in VERDICT_NAMES if getattr(theirs, name).unscored),
         components if compositional else (),
         precise=ours.precise.passed,

@@ -16,10 +16,10 @@ from sebench.benchmarks.benchmark import Benchmark
 from sebench.benchmarks.outputs import Outputs, find_outputs
 from sebench.benchmarks.selection import Selection
 from sebench.benchmarks.speecheditbench import release
-from sebench.errors import JudgeUnavailableError, RunError
+from sebench.errors import JudgeUnavailableError, RunError, SebenchError
 from sebench.judges.llm.notes import Plan
 from sebench.options import Options
-from sebench.phrases import encodable
+from sebench.phrases import counted, encodable
 from sebench.questions.question import Evidence, Question
 from sebench.questions.ratings import LLM_ROLE
 from sebench.rules.verdicts import RULES_REVISION
@@ -31,6 +31,7 @@ from sebench.run.recordings import Recordings
 from sebench.run.records import Run, RunInfo, SampleFiles, Setup
 from sebench.run.results import Item, Scored, score_item
 from sebench.run.summary import rows_hash, summarise
+from sebench.run.transcripts import all_transcribed
 from sebench.run.workers import map_in_threads
 from sebench.store.measurements import MeasurementStore
 
@@ -40,9 +41,9 @@ _LONG_SECONDS = 20
 
 
 class Scoring:
-    """Creating one reads the rows and finds the outputs; it fetches no audio and loads no model."""
+    """Creating one reads the rows and finds the outputs; it fetches no audio, and if `dry` loads no model."""
 
-    def __init__(self, outputs: Path | None, options: Options) -> None:
+    def __init__(self, outputs: Path | None, options: Options, dry: bool = False) -> None:
         """With no `outputs`, the sources themselves are scored."""
         self._started, self._clock = datetime.now(UTC), time.monotonic()
         self.options, self.selection = options, Selection.from_options(options)
@@ -55,16 +56,26 @@ class Scoring:
             options.data, self.selection, answers.profile, options.offline, options.progress
         )
         self.outputs = _outputs(outputs, selected)
-        attempted, self._not_attempted = split_attempted(selected.samples, self.outputs)
+        self.recordings = Recordings(answers.store, answers.jobs, options.progress)
+        samples = selected.samples
+        if not dry:
+            samples = all_transcribed(samples, answers, self.recordings)
+            samples = [sample for sample in samples if self.selection.language in (None, sample.language)]
+        attempted, self._not_attempted = split_attempted(samples, self.outputs)
+        if not attempted:
+            raise SebenchError("No sample that has an output is in the selected language.")
         self.benchmark = replace(selected, samples=attempted)
         self.dataset_paths = [path for row in attempted for path in row.audio_paths(options.diagnostics) if path]
-        self.recordings = Recordings(answers.store, answers.jobs, options.progress)
 
     def run(self) -> Run:
         options = self.options
         release.fetch_audio(self.benchmark, self.dataset_paths, self.answers.profile, options.offline, options.progress)
         notes = inspect_outputs(self.benchmark.samples, self.outputs, self.recordings)
         items, files = read_items(self.benchmark, self.outputs, self.recordings, options.diagnostics)
+        if heard := sum(item.sample.text_is_heard for item in items):
+            notes.append(
+                f"For {counted(heard, 'sample')} with no `text`, it is the recogniser's reading of the source."
+            )
         scored = self._score(items)
         run = self._assemble(items, scored, files, notes)
         named = self.outputs.folder, self.benchmark.data, options.models, options.replay, options.profile

@@ -18,6 +18,7 @@ class DemoExamples:
         self._answers = answers
         self._benchmark = load_benchmark(demo.DATA, Selection())
         self._clips: dict[AudioId, audio.Clip] = {}
+        self.clip = self._clips.__getitem__
         self.ask = JudgeContext(answers, self._clips.__getitem__).ask
 
     def check(self, role: str) -> Finding:

@@ -31,6 +31,10 @@ def occurrences(phrase: str, transcript: str, reading: Reading, language: Langua
     return spans
 
 
+def is_in(phrase: str, transcript: str, language: Language) -> bool:
+    return bool(_places(phrase, standardise(transcript), language))
+
+
 def _places(phrase: str, transcript: str, language: Language) -> list[range]:
     """Runs of the transcript's tokens. A Mandarin homophone is another word, so characters are compared as written."""
 

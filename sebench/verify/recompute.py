@@ -143,7 +143,7 @@ def against_dataset(run: Run, items: list[Item], benchmark: Benchmark, is_whole_
 def against_hashes(run: Run, items: list[Item], hashes: Mapping[str, str]) -> RowCheck:
     """A card pins each samples file whole, so this reaches only the tasks that the run holds in full."""
     selection = Selection.from_description(run.summary.setup.selection)
-    if selection is None or selection.language or selection.limit:
+    if selection.samples_file or selection.language or selection.limit:
         return RowCheck(set(), [])
     by_task = defaultdict[str, list[dict[str, Any]]](list)
     for item in items:

@@ -65,8 +65,9 @@ class _Style(_Anchor, frozen=True, tag="style"):
 
 
 class _Prosody(_Anchor, frozen=True, tag="prosody"):
-    prosody_type: Literal["speed", "pitch", "stress"]
-    direction: Literal["faster", "slower", "higher", "lower"] | None = None
+    prosody_type: Literal["speed", "pitch", "stress", "volume"]
+    direction: Literal["faster", "slower", "higher", "lower", "louder", "quieter"] | None = None
+    amount: float | None = None  # only a table's row has one
     stress_words: tuple[str, ...] = ()
 
     def edit(self) -> edits.Edit:
@@ -75,11 +76,15 @@ class _Prosody(_Anchor, frozen=True, tag="prosody"):
                 raise ValueError("`stress_words` of a stress edit must name a word")
             return edits.StressEdit(self.stress_words)
         if self.prosody_type == "speed" and self.direction in ("faster", "slower"):
-            return edits.SpeedEdit(self.direction)
+            if self.amount is not None and self.amount <= 0:
+                raise ValueError("`amount` of a speed edit must be over 0")
+            return edits.SpeedEdit(self.direction, self.amount)
         if self.prosody_type == "pitch" and self.direction in ("higher", "lower"):
-            return edits.PitchEdit(self.direction)
-        choices = "faster or slower" if self.prosody_type == "speed" else "higher or lower"
-        raise ValueError(f"`direction` of a {self.prosody_type} edit must be {choices}")
+            return edits.PitchEdit(self.direction, self.amount)
+        if self.prosody_type == "volume" and self.direction in ("louder", "quieter"):
+            return edits.VolumeEdit(self.direction, self.amount)
+        choices = {"speed": "faster or slower", "pitch": "higher or lower", "volume": "louder or quieter"}
+        raise ValueError(f"`direction` of a {self.prosody_type} edit must be {choices[self.prosody_type]}")
 
 
 class _Paralinguistic(_Anchor, frozen=True, tag="paralinguistic"):

@@ -79,11 +79,8 @@ def pull_rows(root: Path, selection: Selection, profile: Profile, offline: bool,
     card = profile.dataset
     rows = {task: f"data/{task}/samples.jsonl" for task in selection.tasks if task in card.tasks}
     if selection.samples_file:
-        rows = {}
-        if not (root / "data").is_dir():
-            with folders.writing_to(root, progress):
-                (root / "data").mkdir(exist_ok=True)
-    elif not rows:
+        return load_benchmark(root, selection, of_user=False)
+    if not rows:
         raise SebenchError(f"{card.name} holds none of the selected tasks.")
 
     def wanted() -> Listing:

@@ -1,5 +1,6 @@
 """Turn the rows of a samples file into samples."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,10 +8,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from sebench.benchmarks.edits import Edit
-from sebench.benchmarks.samples import COMPOSITIONAL, Sample, Task, short_name, task_id
+from sebench.benchmarks.samples import COMPOSITIONAL, NO_EDIT, Sample, Task, short_name, task_id
 from sebench.benchmarks.speecheditbench.anchors import Anchor
 from sebench.errors import SebenchError
-from sebench.files import numbered_lines
+from sebench.files import MAX_LINE_CHARACTERS, numbered_lines
 from sebench.questions.question import Language
 from sebench.text.tokens import language_of
 
@@ -45,10 +46,17 @@ class _Row(Struct):
 
 
 def recognises(path: Path) -> bool:
-    return True
+    """By the keys of its first row. A flat table may be JSON lines too."""
+    try:
+        with path.open("rb") as file:
+            first = file.read(MAX_LINE_CHARACTERS).decode("utf-8-sig", "replace").lstrip().lower().split("\n")[0]
+    except OSError:
+        return True
+    keys = set(re.findall(r'"(\w+)"\s*:', first)) if first.startswith("{") else set()
+    return bool(keys & {"anchor", "components"}) or ("audio_path" in keys and "source" not in keys)
 
 
-def read_samples(path: Path) -> list[Sample]:
+def read_samples(path: Path, data: Path | None = None) -> list[Sample]:
     samples, first_lines = [], dict[str, int]()
     for number, line in numbered_lines(path):
         try:
@@ -89,6 +97,8 @@ def parse_row(raw: dict[str, Any]) -> Sample:
 
 
 def _edits(row: _Row) -> tuple[Edit, ...]:
+    if row.task == NO_EDIT and row.anchor is None:
+        return ()
     if row.task == COMPOSITIONAL:
         if not row.components:
             raise ValueError("`components` is missing or empty")

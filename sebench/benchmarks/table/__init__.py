@@ -1,0 +1,1 @@
+"""A test set as a flat table, with one edit a row."""
