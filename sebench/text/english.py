@@ -1,11 +1,14 @@
 """Other spellings of an English word."""
 
+import re
 from functools import cache
+from itertools import product
 
 from sebench.text import numbers
 
-WORD = rf"{numbers.NUMBER}(?:(?:st|nd|rd|th|'?s)\b)?|[^\W0-9_]+(?:'[^\W0-9_]+)*|[&%°]"
+WORD = rf"{numbers.NUMBER}(?:(?:st|nd|rd|th|'?s)\b)?|km/h\b|°[cf]\b|[^\W0-9_]+(?:'[^\W0-9_]+)*|[&%°+=@]"
 
+_NUMBER = re.compile(numbers.NUMBER)
 _ABBREVIATIONS = {
     "mr": "mister", "mrs": "missus|missis", "ms": "miss", "dr": "doctor|drive", "st": "saint|street", "mt": "mount",
     "prof": "professor", "capt": "captain", "col": "colonel", "gen": "general", "lt": "lieutenant", "sgt": "sergeant",
@@ -15,6 +18,14 @@ _ABBREVIATIONS = {
     "etc": "et cetera|etcetera", "vs": "versus", "ok": "okay", "alright": "all right", "til": "till", "o": "oh",
     "ft": "feet|foot", "lb": "pound|pounds", "lbs": "pounds", "oz": "ounce|ounces", "mph": "miles per hour",
     "km": "kilometers|kilometer", "kg": "kilograms|kilogram", "cm": "centimeters|centimeter",
+    "mm": "millimeters|millimeter", "m": "meters|meter", "nm": "nanometers|nanometer", "mi": "miles|mile",
+    "yd": "yards|yard", "g": "grams|gram", "mg": "milligrams|milligram", "l": "liters|liter", "sq": "square",
+    "ml": "milliliters|milliliter", "hz": "hertz", "khz": "kilohertz", "mhz": "megahertz", "ghz": "gigahertz",
+    "kb": "kilobytes|kilobyte", "mb": "megabytes|megabyte", "gb": "gigabytes|gigabyte", "tb": "terabytes|terabyte",
+    "w": "watts|watt", "kw": "kilowatts|kilowatt", "v": "volts|volt|versus", "db": "decibels", "sec": "seconds|second",
+    "min": "minutes|minute", "hr": "hours|hour", "hrs": "hours", "km/h": "kilometers per hour|kilometers an hour",
+    "kph": "kilometers per hour", "°c": "degrees celsius|degrees centigrade|degrees c|degrees", "k": "thousand",
+    "°f": "degrees fahrenheit|degrees f|degrees", "+": "plus", "=": "equals", "@": "at",
     "ii": "two|the second", "iii": "three|the third", "iv": "four|the fourth", "vi": "six|the sixth",
     "vii": "seven|the seventh", "viii": "eight|the eighth", "&": "and", "%": "percent|per cent", "°": "degrees",
 }  # fmt: skip
@@ -30,7 +41,7 @@ _CONTRACTED_ENDINGS = {
 
 def spellings(word: str) -> list[str]:
     """Ways to write the sound of a lower-case `WORD`, the usual one first."""
-    if word[0] in "0123456789$£€¥":
+    if _NUMBER.match(word):
         return numbers.in_english(word)
     plain = word[:-2] + "s" if word.endswith("'s") else word
     found = [_american().get(plain, plain), *_ABBREVIATIONS.get(word, "").split("|")]
@@ -38,7 +49,9 @@ def spellings(word: str) -> list[str]:
 
 
 def expansions(word: str) -> list[str]:
-    """What a contraction stands for. It sounds different, but recognisers and transcribers swap the two freely."""
+    """A contraction in full, or a number without its sign. They sound different, but transcribers swap them freely."""
+    if bare := numbers.without_symbols(word) if _NUMBER.match(word) else []:
+        return [" ".join(one) for one in product(*(numbers.in_english(part)[:4] for part in bare))]
     if word in _CONTRACTIONS:
         return _CONTRACTIONS[word].split("|")
     for ending, full in _CONTRACTED_ENDINGS.items():

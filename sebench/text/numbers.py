@@ -2,10 +2,13 @@
 
 import re
 
-NUMBER = r"[$£€¥]?(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:[.:][0-9]+)?%?"
+_SIGN = r"(?:(?<![0-9A-Za-z%+-])[+−-])?"  # not a hyphen, a dash or a range
+_FRACTION = r"(?<![0-9/⁄])[1-9][0-9]?[/⁄][1-9][0-9]{0,2}(?![0-9/⁄])"  # not a date
+NUMBER = rf"(?:{_FRACTION}|{_SIGN}[$£€¥]?(?:[0-9]{{1,3}}(?:,[0-9]{{3}})+(?![0-9])|[0-9]+)(?:[.:][0-9]+)?%?)"
 MAX_VALUE_DIGITS = 15  # a longer run is read digit by digit
 
-_PARTS = re.compile(r"([$£€¥]?)([0-9]+)([.:]?)([0-9]*)(.*)")
+_PARTS = re.compile(r"([$£€¥]?)([0-9]+)([.:/⁄]?)([0-9]*)(.*)")
+_SIGNS = {"-": (("minus ", "negative "), ("负", "零下")), "+": (("plus ",), ("正", "加")), "": (("",), ("",))}
 _SMALL = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
     *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
@@ -22,15 +25,41 @@ _MANDARIN_DIGITS = str.maketrans("0123456789", "零一二三四五六七八九")
 
 def in_english(written: str) -> list[str]:
     """`written` is a `NUMBER`, perhaps followed by `st`, `nd`, `rd`, `th` or `s`."""
+    sign, unsigned = _signed(written)
+    return [word + reading for word in _SIGNS[sign][0] for reading in _unsigned_in_english(unsigned)]
+
+
+def in_mandarin(written: str) -> list[str]:
+    sign, unsigned = _signed(written)
+    return [word + reading for word in _SIGNS[sign][1] for reading in _unsigned_in_mandarin(unsigned)]
+
+
+def without_symbols(written: str) -> list[str]:
+    """The digits alone. Speakers leave a sign or a currency unsaid, though saying it is another sound."""
+    bare = re.sub(r"[/⁄]", " ", written.lstrip("+−-$£€¥"))
+    return bare.split() if bare != written else []
+
+
+def _signed(written: str) -> tuple[str, str]:
+    return (written[0].replace("−", "-"), written[1:]) if written[0] in "+−-" else ("", written)
+
+
+def _unsigned_in_english(written: str) -> list[str]:
     money, whole, mark, fraction, suffix = _split(written)
     readings = _whole_in_english(whole)
     if mark == ":":
         minutes = ["", "o'clock"] if not fraction.strip("0") else [_pair(int(fraction[:2]))]
-        return [f"{hour} {minute}" for hour in readings[:1] for minute in minutes]
+        past = {"15": ["quarter past", "a quarter past"], "30": ["half past"]}.get(fraction, [])
+        return [*(f"{readings[0]} {minute}" for minute in minutes), *(f"{some} {readings[0]}" for some in past)]
+    if mark in ("/", "⁄"):
+        below = _cardinal(int(fraction))
+        parts = {"2": ["half"], "4": ["quarter", "fourth"]}.get(fraction, [_with_suffix(below, "th")])
+        counts, plural = (["one ", "a ", ""], "") if whole == "1" else ([f"{readings[0]} "], "s")
+        return [*(f"{count}{part}{plural}" for part in parts for count in counts), f"{readings[0]} over {below}"]
     if money:
         unit = _MONEY[money][0] + "s" * (written[1:] != "1" and money != "¥")
         cents = _cardinal(int(fraction[:2] or 0))
-        tails = [f"{unit} and {cents} cents", f"{unit} {cents}", cents] if fraction.strip("0") else [unit, ""]
+        tails = [f"{unit} and {cents} cents", f"{unit} {cents}", cents] if fraction.strip("0") else [unit]
         return [f"{reading} {tail}" for reading in readings for tail in tails]
     if fraction:
         tails = [f"point {_digit_by_digit(fraction)}", _pair(int(fraction[:2]))]
@@ -38,7 +67,7 @@ def in_english(written: str) -> list[str]:
     return [_with_suffix(reading, suffix) for reading in readings]
 
 
-def in_mandarin(written: str) -> list[str]:
+def _unsigned_in_mandarin(written: str) -> list[str]:
     from cn2an import an2cn  # a tenth of a second to import, and most texts hold no digit
 
     money, whole, mark, fraction, suffix = _split(written)
@@ -48,8 +77,12 @@ def in_mandarin(written: str) -> list[str]:
     clipped = re.sub(r"(?<=[百千万].)[十百千]$", "", colloquial)
     readings = [value, colloquial, clipped, digits, digits.replace("一", "幺")]
     if mark == ":":
-        minutes = str(an2cn(int(fraction[:2]))) if fraction.strip("0") else ""
-        return [f"{reading}{link}{minutes}" for reading in readings[:2] for link in "点比"]
+        count = str(an2cn(int(fraction[:2])))
+        minutes = ["", "整", "钟"] if count == "零" else [count, f"{count}分", f"零{count}", f"零{count}分"]
+        minutes += {"15": ["一刻"], "30": ["半"], "45": ["三刻"]}.get(fraction, [])
+        return [*(f"{hour}点{minute}" for minute in minutes for hour in readings[:2]), f"{value}比{count}"]
+    if mark in ("/", "⁄"):
+        return [f"{an2cn(int(fraction))}分之{value}"]
     tail = (f"点{fraction.translate(_MANDARIN_DIGITS)}" if fraction else "") + (_MONEY[money][1] if money else "")
     return ["百分之" * (suffix == "%") + reading + tail for reading in readings]
 

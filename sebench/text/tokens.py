@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sebench.questions.question import Language
-from sebench.text import annotation, english, mandarin, numbers
+from sebench.text import annotation, english, mandarin
 
 Form = tuple[str, ...]
 
-_PATTERNS = {"en": re.compile(english.WORD, re.IGNORECASE), "zh": re.compile(mandarin.CHARACTER)}
+_PATTERNS = {"en": re.compile(english.WORD, re.IGNORECASE), "zh": re.compile(mandarin.CHARACTER, re.IGNORECASE)}
 # Hesitations and laughter, which a recogniser writes down only now and then.
 _NOT_A_WORD = re.compile(
     r"u+[hm]+|erm?|a+h+|h+m+|m+h*m+|huh|ugh|ahem|phew|whew|a?(?:h[ae])*hah?|(?:heh?){2,}|heh|[嗯呃哈呵嘿嘻咳唉哎]"
@@ -46,7 +46,7 @@ def tokenise(text: str, language: Language) -> tuple[Token, ...]:
     """`text` has been through `annotation.standardise`."""
     found = _PATTERNS[language].finditer(annotation.blank_markup(text))
     tokens = [Token(*match.span(), *_forms(match[0], language)) for match in found]
-    for span in annotation.false_starts(text):
+    for span in [*annotation.false_starts(text), *(range(*found.span()) for found in mandarin.ERHUA.finditer(text))]:
         tokens = [one._replace(loose_forms=(*one.loose_forms, ())) if one.start in span else one for one in tokens]
     return tuple(tokens)
 
@@ -60,9 +60,8 @@ def _forms(written: str, language: Language) -> tuple[tuple[Form, ...], tuple[Fo
     if language == "en":
         forms = [tuple(spelling.split()) for spelling in english.spellings(word)]
         loose = [tuple(english.spellings(part)[0] for part in full.split()) for full in english.expansions(word)]
-    elif re.fullmatch(numbers.NUMBER, word):
-        forms = [tuple(mandarin.syllables(char)[0] for char in reading) for reading in numbers.in_mandarin(word)]
-        loose = []
+    elif amount := mandarin.spellings(word):
+        forms, loose = ([tuple(mandarin.syllables(char)[0] for char in said) for said in some] for some in amount)
     else:
         usual, *others = mandarin.syllables(word[0])
         forms, loose = [(usual,)], [(other,) for other in others]
