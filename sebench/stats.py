@@ -1,9 +1,11 @@
 """95% intervals and paired tests that allow for rows sharing a source recording."""
 
 import math
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -21,22 +23,36 @@ Source = str
 Pair = tuple[Source, bool, bool]  # the source, and the verdicts of the base run and the other
 
 
-@dataclass(frozen=True)
-class Difference:
+Amount = tuple[float, float]  # and its weight: a mean is the sum of the amounts over the sum of the weights
+
+
+@dataclass
+class PairedTest:
     pairs: int
     sources: int
-    base_rate: float
-    rate: float
-    difference: float  # rate - base_rate
-    interval: tuple[float, float]  # 95%, for this difference alone
-    gained: int  # failed in the base run, passes in the other
-    lost: int
+    difference: float  # the other run's figure less the base run's
     p: float
-    p_adjusted: float  # by Holm's method, over every test of the comparison
+    p_adjusted: float  # by Holm's method; until `adjust`, the same as p
 
     @property
     def significant(self) -> bool:
         return self.p_adjusted <= ALPHA
+
+
+@dataclass
+class Difference(PairedTest):
+    base_rate: float
+    rate: float
+    interval: tuple[float, float]  # 95%, for this difference alone
+    gained: int  # failed in the base run, passes in the other
+    lost: int
+
+
+@dataclass
+class MeanDifference(PairedTest):
+    base_mean: float
+    mean: float
+    interval: tuple[float, float] | None  # None for a single source
 
 
 def share_interval(rows: Sequence[tuple[Source, bool]]) -> tuple[float, float]:
@@ -77,7 +93,32 @@ def difference(strata: Sequence[Sequence[Pair]], draws: int = DRAWS) -> Differen
     change = round(rate - base_rate, 12) + 0.0
     interval = _difference_interval(change, squares / weight_squares, total**2 / weight_squares / effect)
     p = _sign_flip_p(list(changes.values()), draws)
-    return Difference(total, len(sizes), base_rate, rate, change, interval, gained, lost, p, p)
+    return Difference(total, len(sizes), change, p, p, base_rate, rate, interval, gained, lost)
+
+
+def mean_interval(rows: Sequence[tuple[Source, Amount]]) -> tuple[float, tuple[float, float] | None]:
+    """The mean and Student's interval, with each source as one observation."""
+    mean, pulls = _mean_and_pulls(rows)
+    return mean, _t_interval(mean, list(pulls.values()))
+
+
+def mean_difference(rows: Sequence[tuple[Source, Amount, Amount]]) -> MeanDifference:
+    """The paired t-test, with each source as one observation. On a few sources, no sign-flip test could reject."""
+    base_mean, before = _mean_and_pulls([(source, amount) for source, amount, _ in rows])
+    mean, after = _mean_and_pulls([(source, amount) for source, _, amount in rows])
+    change, pulls = round(mean - base_mean, 12) + 0.0, [after[source] - before[source] for source in before]
+    if len(pulls) < 2 or not change:
+        p = 1.0
+    elif (error := _standard_error(pulls)) < _ROUNDING:  # every source moved alike, so only their signs are evidence
+        p = 2.0 ** (1 - len(pulls))
+    else:
+        p = _t_p(abs(change) / error, len(pulls) - 1)
+    return MeanDifference(len(rows), len(pulls), change, p, p, base_mean, mean, _t_interval(change, pulls))
+
+
+def adjust(tests: Sequence[PairedTest], weights: Sequence[float]) -> None:
+    for test, adjusted in zip(tests, holm([test.p for test in tests], weights), strict=True):
+        test.p_adjusted = adjusted
 
 
 def holm(p_values: Sequence[float], weights: Sequence[float]) -> list[float]:
@@ -124,3 +165,40 @@ def _sign_flip_p(changes: list[float], draws: int) -> float:
             heads = np.bitwise_count(bits.random_raw(draws) >> np.uint64(_WORD_BITS - coins))
             totals += (2 * size) * heads - size * coins
     return (1 + int(np.count_nonzero(np.abs(totals) >= observed * (1 - _ROUNDING)))) / (1 + draws)
+
+
+def _mean_and_pulls(rows: Sequence[tuple[Source, Amount]]) -> tuple[float, dict[Source, float]]:
+    """With how far each source pulls the mean."""
+    total = math.fsum(weight for _, (_, weight) in rows)
+    mean = math.fsum(amount for _, (amount, _) in rows) / total
+    pulls = defaultdict[Source, float](float)
+    for source, (amount, weight) in rows:
+        pulls[source] += (amount - mean * weight) / total
+    return mean, pulls
+
+
+def _standard_error(pulls: Sequence[float]) -> float:
+    return math.sqrt(math.fsum(pull**2 for pull in pulls) * len(pulls) / (len(pulls) - 1))
+
+
+def _t_interval(centre: float, pulls: Sequence[float]) -> tuple[float, float] | None:
+    if len(pulls) < 2:
+        return None
+    half = _t_95(len(pulls) - 1) * _standard_error(pulls)
+    return centre - half, centre + half
+
+
+def _t_p(t: float, freedom: int) -> float:
+    """Two-sided, by the finite series for whole degrees of freedom. SciPy would add a third of a second to a run."""
+    angle, odd = math.atan(t / math.sqrt(freedom)), freedom % 2
+    steps = np.arange(2 + odd, freedom - 1, 2)
+    series = 1 + float(np.cumprod(math.cos(angle) ** 2 * (steps - 1) / steps).sum())
+    if odd:
+        return max(0.0, 1 - (angle + (freedom > 1) * math.sin(angle) * math.cos(angle) * series) * 2 / math.pi)
+    return max(0.0, 1 - math.sin(angle) * series)
+
+
+@cache
+def _t_95(freedom: int) -> float:
+    millionths = range(13_000_000)  # the quantile is largest, 12.7, at one degree of freedom
+    return bisect_left(millionths, True, key=lambda t: _t_p(t / 1e6, freedom) <= ALPHA) / 1e6

@@ -4,7 +4,9 @@ import hashlib
 import random
 from pathlib import Path
 
-from sebench.benchmarks.samples import TASKS
+from msgspec import structs
+
+from sebench.benchmarks.edits import ASPECTS
 from sebench.benchmarks.speecheditbench.published import RELEASE_ROWS
 from sebench.questions.question import Measure
 from sebench.run.folder import write_run
@@ -23,6 +25,14 @@ from sebench.run.summary import rows_hash, summarise
 HOSTILE = "=1+1 <script>alert(1)</script> [bold] 50% & _x_ \\input{x} | ~^$# \x1b[31m\x07 中文"
 JUDGES = {"asr-en": "whisper-small@1a2b3c4d", "asr-zh": "whisper-small@1a2b3c4d", "speaker": "campplus@5e6f7a8b"}
 JUDGED = ("emotion", "style", "paralinguistic")
+BUILTIN = ("angry", "happy")
+FREE_ASPECTS = {
+    "speaker": ("voice", "pace", "pitch"),
+    "emotion": ("pace", "pitch"),
+    "style": ("pace", "pitch"),
+    "prosody": ("pitch",),
+    "acoustic": ("sound",),
+}
 WORDS = {
     "en": "the river ran past an old mill where children waited for morning light and quiet boats".split(),  # noqa: SIM905
     "zh": list("今天早上河边的孩子们在等小船和阳光"),
@@ -37,13 +47,14 @@ def made_up_run(folder=None, size=200, *, name=None, seed=0, skill=0.7, **option
     The rows depend on `size` alone, so runs of one size can be compared; 4,700 gives the release's count for each task.
     `seed` and `skill` decide the results. Options: `missing` (share of absent outputs), `language_model` (False leaves
     its verdicts unscored), `text` (added to each transcript, instruction, rationale and corpus), `tasks`, `languages`,
-    `judges`, `dataset` (its name).
+    `judges`, `dataset` (its name), `care` (the chance that an aspect is kept), `speaker_model` (False leaves the voice
+    unscored), `builtin` (the built-in judge, which knows only angry and happy).
     """
     rng, text = random.Random(seed), options.get("text", "")
-    judged = options.get("language_model", True)
+    judged = BUILTIN if options.get("builtin") else options.get("language_model", True)
     entries = [
         _entry(task, number, text)
-        for task in options.get("tasks", TASKS)
+        for task in options.get("tasks", RELEASE_ROWS)
         for number in range(max(2, round(size * RELEASE_ROWS[task] / 4700)))
     ]
     entries = [entry for entry in entries if entry.row["language"] in options.get("languages", ("en", "zh"))]
@@ -51,7 +62,10 @@ def made_up_run(folder=None, size=200, *, name=None, seed=0, skill=0.7, **option
         _missing(entry.row) if rng.random() < options.get("missing", 0.02) else _result(entry, rng, skill, judged, text)
         for entry in entries
     ]
-    judges = options.get("judges", JUDGES | ({"llm": "made-up-judge@9c0d1e2f"} if judged else {}))
+    care, speaker_model = options.get("care", 0.9), options.get("speaker_model", True)
+    samples = [_with_kept(*row, seed, care, speaker_model) for row in zip(samples, entries, strict=True)]
+    own_judges = {"llm": "made-up-judge@9c0d1e2f"} if judged else {}
+    judges = options.get("judges", JUDGES | ({"emotion": "builtin@3a4b5c6d"} if judged == BUILTIN else own_judges))
     setup = Setup(options.get("dataset", "custom"), rows_hash(entries), "all", 1, judges)
     path = Path(folder or "made-up")
     info = RunInfo(
@@ -148,7 +162,7 @@ def _measures(anchor, passed, rng, text):
 
 def _component(anchor, rng, skill, judged, text):
     kind = anchor["type"]
-    if kind in JUDGED and not judged:
+    if kind in JUDGED and not (anchor.get("target_emotion") in BUILTIN if judged == BUILTIN else judged):
         return ComponentResult(kind, None, None, "No judgment is stored.", "No judgment is stored.", {})
     passed = rng.random() < skill
     official = passed if kind in JUDGED or rng.random() < 0.9 else not passed
@@ -196,6 +210,36 @@ def _result(entry, rng, skill, judged, text):
         tuple(name for name in ("target", "joint") if getattr(theirs, name) is None),
         tuple(parts) if "components" in row else (),
     )
+
+
+def _with_kept(sample, entry, seed, care, speaker_model):
+    """From a generator of its own, so that `care` moves no other verdict."""
+    rng = random.Random(f"{seed}{sample.sample_id}")
+    kinds = [part["anchor"]["type"] for part in entry.row.get("components", [entry.row])]
+    aspects = [aspect for aspect in ASPECTS if not any(aspect in FREE_ASPECTS.get(kind, ()) for kind in kinds)]
+    if sample.status == "missing":
+        kept, reasons = dict.fromkeys(aspects, False), dict.fromkeys(aspects, sample.reason)
+        return structs.replace(sample, precise=False, kept=kept, kept_reasons=reasons, reward=0.0)
+    errors = round(12 * sample.measures["content_preservation_error"].value)
+    kept, reasons, measures = {}, {}, {"word_errors": Measure(errors), "words": Measure(12)}
+    for aspect in aspects:
+        if aspect == "voice" and not speaker_model:
+            kept[aspect], reasons[aspect] = None, "No verdict, for want of the speaker judge."
+            continue
+        kept[aspect] = rng.random() < care
+        reasons[aspect] = f"The {aspect} {'was kept' if kept[aspect] else 'is not that of the source'}."
+        off = rng.uniform(0, 0.5) if kept[aspect] else rng.uniform(1.01, 2)  # 1 is the threshold
+        name, measure = {
+            "voice": ("voice_similarity", Measure(round(0.9 - 0.4 * off, 4), low=0.5)),
+            "pace": ("pace_ratio", Measure(round(1 + 0.1 * off, 4), 0.9, 1.1)),
+            "pitch": ("pitch_shift", Measure(round(-off, 4), -1, 1, "st")),
+            "sound": ("sound_added", Measure(round(3 * off, 4), high=3, unit="dB")),
+        }[aspect]
+        measures[name] = measure
+    precise = _all([sample.joint, *kept.values()])
+    reward = None if None in (sample.target, *kept.values()) else float(precise)
+    found = {"precise": precise, "kept": kept, "kept_reasons": reasons, "reward": reward}
+    return structs.replace(sample, measures=sample.measures | measures, **found)
 
 
 def _missing(row):

@@ -2,11 +2,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+import scipy.stats
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from sebench.stats import difference, holm
+from sebench.stats import difference, holm, mean_difference
 from tools.fixtures import shared_sources
 
 PAIRS = st.lists(st.tuples(st.integers(0, 8), st.booleans(), st.booleans()), min_size=1, max_size=40)
@@ -80,3 +81,34 @@ def test_holm():
 
 def test_a_mean_of_perfect_tasks_is_exactly_one():
     assert difference([[(str(task), False, True)] for task in range(7)]).rate == 1
+
+
+@pytest.mark.parametrize("size", [2, 3, 4, 5, 8, 31, 600])
+def test_the_test_of_means_is_students_when_no_source_is_shared(size):
+    before, after = np.random.default_rng(size).normal([[0], [0.3]], 1, (2, size))
+    found = mean_difference([(str(n), (before[n], 1), (after[n], 1)) for n in range(size)])
+    expected = scipy.stats.ttest_rel(after, before)
+    assert found.p == pytest.approx(expected.pvalue, abs=1e-9)
+    assert found.interval == pytest.approx(tuple(expected.confidence_interval()), abs=1e-5)
+
+
+def test_repeating_a_sources_rows_adds_no_evidence_on_a_mean():
+    rows = [(str(n), (n % 3, 10), (n % 4, 10)) for n in range(12)]
+    assert mean_difference(rows * 5).p == pytest.approx(mean_difference(rows).p)
+
+
+def test_sources_that_all_moved_alike_count_only_by_their_signs():
+    found = [mean_difference([(str(n), (0, 10), (1, 10)) for n in range(size)]) for size in (1, 3)]
+    assert [(one.difference, one.p) for one in found] == [(0.1, 1), (0.1, 0.25)]
+
+
+@pytest.mark.parametrize("sources", [8, 60])
+def test_alike_systems_rarely_differ_in_pooled_word_error(sources):
+    rng, rejected = np.random.default_rng(0), 0
+    for _ in range(400):
+        words, hardness = rng.integers(4, 30, sources), rng.exponential(0.05, sources)
+        errors = rng.poisson(words * hardness * rng.exponential(1, (2, sources)))
+        rejected += mean_difference(
+            [(str(n), *((own[n], words[n]) for own in errors)) for n in range(sources)]
+        ).significant
+    assert rejected / 400 <= 0.065

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from sebench.cli import options
 from sebench.cli.report import ComparisonFormat, deliver
 
 
@@ -21,9 +22,12 @@ def compare(
         Option("--format", case_sensitive=False, help="Default: what the ending of --out implies, else table."),
     ] = None,
     out: Annotated[Path | None, Option("--out", help="A file. Default: stdout; html goes inside the last RUN.")] = None,
+    task: options.Tasks = None,
+    lang: options.Lang = None,
 ) -> None:
     """Is one system really better? Paired differences, with intervals, a test and the samples that flipped."""
     from sebench.report import api
     from sebench.report.comparison.tables import report_comparison
 
-    deliver(report_comparison(api.compare(*folders, common=common, rules=rules, published=published), flips), kind, out)
+    comparison = api.compare(*folders, common=common, rules=rules, published=published, task=task, lang=lang)
+    deliver(report_comparison(comparison, flips), kind, out)

@@ -92,12 +92,13 @@ def demo(
     from sebench.demo import DATA, JUDGMENTS, SYSTEMS
     from sebench.report.tables.terminal import run_table
 
-    say("The demo's speech is synthetic, and its judgments are examples derived from how each clip was made.")
+    say("The demo's speech is synthetic.")
     folders = {f"demo-{system}": outputs for system, outputs in SYSTEMS.items()}
-    for name, outputs in folders.items():
-        run = api.score(outputs, data=DATA, replay=JUDGMENTS, name=name, out=out / name, **options)
-        stdout.print("", run_table(run), crop=False)
+    options |= {"data": DATA, "replay": JUDGMENTS}
+    runs = [api.score(outputs, name=name, out=out / name, **options) for name, outputs in folders.items()]
+    stdout.print("", run_table(*runs), crop=False)
+    for run in runs:
         outcome.check_run(run, strict=False)
     good, poor = (shlex.quote((out / name).as_posix()) for name in folders)
-    say(f"\nNext:\n  sebench show {poor}\n  sebench compare {poor} {good}")
+    say(f"\nNext:\n  sebench show {poor}\n  sebench compare {poor} {good}\n  sebench report {poor} {good}")
     say(f"  sebench report {poor} --format html --out demo.html")

@@ -9,7 +9,10 @@ from sebench.cli import options
 from sebench.cli.report import deliver
 
 _DEFAULT_LIMIT = 10
-_CAUSES = "edit, words, both, missing, unreadable, unscored, dropped, passed; or differ, between the rule sets."
+_CAUSES = (
+    "edit, words, both, voice, pace, pitch, sound, missing, unreadable, unscored, dropped, passed; "
+    "imprecise, where only the joint passes; or differ, between the rule sets."
+)
 
 
 def show(

@@ -26,6 +26,7 @@ class TableRow:
     indented: bool = False
     strong: bool = False
     ruled: bool = False  # a rule is drawn above it
+    best: tuple[int, ...] = ()  # the cells that are the best of their columns
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Table:
     rows: list[TableRow]
     text_columns: int = 1  # the others hold figures
     over_last_columns: tuple[str, ...] = ()  # lines above the headings, flush right; only the terminal has them
+    may_split: bool = False  # in a narrow terminal, its last columns may go below the first
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -1,13 +1,12 @@
 """The measures that a summary averages, and what each sample adds to them."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from sebench.questions.question import AudioId
 from sebench.run.records import DatasetRow, Mean, SampleResult
-from sebench.stats import Z_95
+from sebench.stats import mean_interval
 
 DECIMALS = 6
 
@@ -75,25 +74,8 @@ def means(rows: Iterable[tuple[SampleResult, DatasetRow]]) -> dict[str, Mean]:
 
 
 def mean(terms: Sequence[tuple[AudioId, Term]]) -> Mean:
-    """Its interval takes each source as one observation, since rows that share a source err together."""
-    weight = math.fsum(term.weight for _, term in terms)
-    value = math.fsum(term.amount for _, term in terms) / weight
-    residuals = defaultdict[AudioId, float](float)
-    for source, term in terms:
-        residuals[source] += term.amount - value * term.weight
-    if (sources := len(residuals)) < 2:
-        return Mean(round(value, DECIMALS), len(terms), None)
-    error = math.sqrt(math.fsum(residual**2 for residual in residuals.values()) * sources / (sources - 1)) / weight
-    low, high = value - _t_95(sources - 1) * error, value + _t_95(sources - 1) * error
-    if all(term.amount >= 0 for _, term in terms):
-        low = max(low, 0.0)
-    return Mean(round(value, DECIMALS), len(terms), (round(low, DECIMALS), round(high, DECIMALS)))
-
-
-def _t_95(freedom: int) -> float:
-    """Student's quantile to 1%, by its series; SciPy's would cost every run a third of a second to import."""
-    if freedom <= 2:
-        return (12.706205, 4.302653)[freedom - 1]
-    z = Z_95
-    series = (z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
-    return z + sum(term / freedom**power for power, term in enumerate(series, 1))
+    value, interval = mean_interval(terms)
+    if interval:
+        low = max(interval[0], 0.0) if all(term.amount >= 0 for _, term in terms) else interval[0]
+        interval = round(low, DECIMALS), round(interval[1], DECIMALS)
+    return Mean(round(value, DECIMALS), len(terms), interval)

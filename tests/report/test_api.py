@@ -29,7 +29,7 @@ def test_a_report_refuses_a_format_that_it_cannot_give():
 
 
 def test_show_gives_every_failure_as_a_frame():
-    failed = [sample.sample_id for sample in RUN.samples if sample.joint is False]
+    failed = [sample.sample_id for sample in RUN.samples if sample.precise is False]
     assert sebench.show_samples(RUN).frame()["sample_id"].to_list() == failed
 
 

@@ -1,12 +1,14 @@
+import re
 from dataclasses import replace
 
 import pytest
 from msgspec import structs
 
+from sebench import compare
 from sebench.errors import SebenchError
 from sebench.report.comparison.differences import compare_runs
 from sebench.report.comparison.tables import finding
-from tests.made_up_runs import JUDGES, made_up_run
+from tests.made_up_runs import BUILTIN, JUDGES, made_up_run
 
 
 def by_task(comparison):
@@ -23,6 +25,7 @@ def test_a_run_against_itself_has_no_difference_and_p_1(rules):
     assert comparison.flips == []
     assert len(set(comparison.names)) == 2
     assert finding(comparison, comparison.names[1]).startswith("No difference")
+    assert {(one.difference, one.p_adjusted) for one in comparison.means[comparison.names[1]].values()} == {(0, 1)}
 
 
 def test_differences_agree_with_each_runs_summary_and_flips_with_its_samples():
@@ -56,7 +59,7 @@ def test_a_run_with_no_judgments_is_compared_on_what_it_has():
     comparison = compare_runs([made_up_run(missing=0.3), made_up_run(seed=1, missing=0.3, language_model=False)])
     found = by_task(comparison)
     assert set(found["emotion_editing"]) == {"preservation"}  # its missing outputs are not passed off as a joint rate
-    assert set(found["prosody_editing"]) == {"target", "preservation", "joint"}
+    assert set(found["prosody_editing"]) == {"target", "preservation", "joint", "precise"}
     judged = [
         entry.row for entry in comparison.runs[0].dataset if "emotion" not in entry.row.get("combo_type", "emotion")
     ]
@@ -101,3 +104,50 @@ def test_one_id_with_other_audio_is_not_the_same_sample():
 def test_one_run_needs_published():
     with pytest.raises(SebenchError, match="two or more"):
         compare_runs([made_up_run()])
+
+
+def test_systems_that_tie_on_the_joint_are_told_apart_by_their_side_effects():
+    careful, careless = (made_up_run(size=600, name=f"care {care}", care=care) for care in (0.95, 0.6))
+    comparison = compare_runs([careful, careless])
+    assert comparison.flips == []
+    lost = {a.key for a, b in zip(careful.samples, careless.samples, strict=True) if a.precise and not b.precise}
+    assert {flip.after.key for flip in comparison.precise_flips if not flip.gained} == lost
+    assert re.search(
+        r"A tie on the joint.* worse on Precise, voice kept.* voice similarity", finding(comparison, "care 0.6")
+    )
+    assert "better on Precise" in finding(compare_runs([careless, careful]), "care 0.95")
+
+
+def test_paired_means_are_the_summarys_when_no_output_is_missing():
+    runs = [made_up_run(size=600, seed=seed, skill=seed, missing=0) for seed in (0, 1)]
+    [found] = compare(*runs, task="content").means.values()
+    for name, one in found.items():
+        expected = [run.summary.tasks["content_editing"].means[name].value for run in runs]
+        assert [one.base_mean, one.mean] == pytest.approx(expected, abs=1e-6)
+    assert found["word_error"].significant and not found["pace_drift"].significant
+
+
+def test_an_aspect_with_no_judge_is_not_compared_on_its_missing_outputs():
+    runs = made_up_run(size=600, name="a"), made_up_run(size=600, name="b", speaker_model=False, missing=0.3)
+    comparison = compare_runs(runs)
+    assert set(comparison.kept["b"]) == {"pace", "pitch", "sound"}
+    assert "precise" not in by_task(comparison)["content_editing"]
+    assert any("must keep voice" in note for note in comparison.notes)
+
+
+def test_the_overall_row_is_the_one_that_is_tested():
+    comparison = compare_runs([made_up_run(name=name, language_model=False) for name in "ab"])
+    assert comparison.overall("b") is comparison.rows[-1]
+    assert "compositional_editing" in comparison.overall("b").tasks
+
+
+def test_the_built_in_judge_is_not_mixed_with_a_language_model():
+    builtin = made_up_run(name="a", builtin=True)
+    with pytest.raises(SebenchError, match=r"judge of emotion is builtin@\w+ in a, but made-up-judge"):
+        compare_runs([builtin, made_up_run(name="b")])
+    deaf = {role: judge for role, judge in builtin.summary.setup.judges.items() if role != "speaker"}
+    with pytest.raises(SebenchError, match="with the speaker model in a, but without"):
+        compare_runs([builtin, made_up_run(name="b", builtin=True, judges=deaf)])
+    comparison = compare_runs([builtin, made_up_run(name="b", builtin=True, seed=1, missing=0.5)])
+    known = [e for s, e in builtin.rows if s.task == "emotion_editing" and e.row["anchor"]["target_emotion"] in BUILTIN]
+    assert by_task(comparison)["emotion_editing"]["joint"].pairs == len(known)

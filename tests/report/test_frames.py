@@ -42,5 +42,17 @@ def test_columns_keep_their_types_when_nothing_is_scored():
 
 def test_a_comparison_has_a_row_for_each_task_and_verdict():
     frame = compare_runs([RUN, made_up_run(size=600, seed=1)]).frame()
-    assert frame.height == 27
+    assert frame.filter(pl.col("task") != "all").height == 9 * 4
     assert frame.select((pl.col("rate") - pl.col("base_rate") - pl.col("difference")).abs().max()).item() < 1e-9
+    [voice] = frame.filter(verdict="voice_similarity").to_dicts()
+    assert voice["mean"] - voice["base_mean"] == pytest.approx(voice["difference"])
+
+
+def test_precise_its_aspects_and_the_means_are_in_both_frames():
+    summary = RUN.summary.tasks["content_editing"]
+    samples = samples_frame(RUN).filter(task="content_editing")
+    [rates] = rates_frame(RUN).filter(task="content_editing").to_dicts()
+    for name, rate in (("precise", summary.precise), ("voice_kept", summary.kept["voice"])):
+        assert samples[name].mean() == pytest.approx(rate.rate, abs=1e-6) and rates[name] == rate.rate
+    assert (rates["word_error_low"], rates["word_error_high"]) == summary.means["word_error"].interval
+    assert samples.filter(precise=False)["cause"].null_count() == 0

@@ -86,6 +86,8 @@ def test_latex_with_awkward_text_and_chinese_compiles(tmp_path):
 def test_full_size_tables_fit_the_narrow_page_of_a_plain_article(tmp_path):
     runs = [made_up_run(size=4700, name=f"system-{seed}", seed=seed, skill=seed, dataset="v1.1") for seed in (0, 1)]
     tables = [report_runs(runs[1], rules=rules).text("latex") for rules in ("corrected", "official")]
+    choices = {}, {"published": True}, {"task": "content"}
+    tables += [report_runs(*runs, made_up_run(size=4700, speaker_model=False), **own).text("latex") for own in choices]
     log = compiled(tmp_path, [*tables, report_comparison(compare_runs(runs, published=True)).text("latex")])
     assert "Overfull" not in log and "too large" not in log, log
 

@@ -3,6 +3,7 @@ import math
 import pytest
 from msgspec import structs
 
+from sebench.benchmarks.edits import ASPECTS
 from sebench.errors import SebenchError
 from sebench.questions.question import Measure
 from sebench.report.samples.search import find_samples, shortfall, spread
@@ -16,7 +17,7 @@ def found(**filters):
 
 
 def test_the_default_is_every_failure_under_the_rules_asked_for():
-    assert found() == [sample for sample in RUN.samples if sample.joint is False]
+    assert found() == [sample for sample in RUN.samples if sample.precise is False]
     assert found(rules="official") == [sample for sample in RUN.samples if sample.official.joint is False]
 
 
@@ -62,7 +63,7 @@ def test_a_bad_filter_says_what_there_is():
     ],
 )
 def test_the_shortfall_is_the_worst_miss_as_a_share_of_its_threshold(target, kept, measures, expected):
-    sample = structs.replace(RUN.samples[0], target=target, preservation=kept, joint=False, measures=measures)
+    sample = structs.replace(RUN.samples[0], target=target, preservation=kept, joint=False, measures=measures, kept={})
     assert shortfall(sample, "corrected") == pytest.approx(expected)
 
 
@@ -74,3 +75,20 @@ def test_near_misses_come_nearest_first():
 
 def test_a_short_list_draws_on_every_task():
     assert {sample.task for sample, _ in spread(find_samples(RUN), 8)} == set(RUN.summary.tasks)
+
+
+def test_each_aspect_is_a_cause_and_a_missing_output_has_none():
+    for aspect in ASPECTS:
+        changed = [s for s in RUN.samples if s.kept.get(aspect) is False and s.status != "missing"]
+        assert found(causes=aspect) == changed != []
+    assert found(causes="imprecise") == [s for s in RUN.samples if s.joint and not s.precise] != []
+    assert found(causes="passed") == [s for s in RUN.samples if s.precise]
+    with pytest.raises(SebenchError, match="official rules do not check"):
+        found(causes="voice", rules="official")
+
+
+def test_a_side_effects_near_miss_does_not_stand_in_for_the_edits():
+    measures = {"voice_similarity": Measure(0.45, low=0.5)}
+    own = {"preservation": True, "measures": measures, "kept": {"voice": False}, "kept_reasons": {"voice": "Other."}}
+    assert shortfall(structs.replace(RUN.samples[0], target=True, joint=True, **own), "corrected") == pytest.approx(0.1)
+    assert shortfall(structs.replace(RUN.samples[0], target=False, joint=False, **own), "corrected") == math.inf

@@ -2,24 +2,32 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
+from msgspec import UNSET
+
+from sebench.benchmarks.edits import ASPECTS
 from sebench.benchmarks.samples import TASKS, Task
 from sebench.errors import SebenchError
 from sebench.options import Rules
-from sebench.phrases import counted
+from sebench.phrases import counted, listed
 from sebench.questions.question import AudioId
-from sebench.report.comparison.matching import check_setups, shared_keys, unjudged_keys
+from sebench.report.comparison.matching import comparable, sample_notes
 from sebench.report.comparison.published import PublishedSlice, published_slices
 from sebench.report.document import Record, data_frame
-from sebench.report.samples.causes import RULES_LABELS, checked_rules, reason, verdicts
-from sebench.report.wording import task_list
-from sebench.run.records import VERDICT_NAMES, Run, SampleResult, VerdictName
-from sebench.stats import Difference, Pair, difference, holm
+from sebench.report.samples.causes import RULES_LABELS, changed_aspects, checked_rules, reason, unjudged_keys, verdicts
+from sebench.report.tables.notes import builtin_note
+from sebench.report.wording import ALL, NOT_MEASURED, task_list
+from sebench.run.means import MEANS
+from sebench.run.records import VERDICT_NAMES, Run, SampleResult
+from sebench.stats import Difference, MeanDifference, Pair, adjust, difference, mean_difference
 
 if TYPE_CHECKING:
     import polars as pl
+
+
+_MAIN_QUESTIONS = ("joint", "precise")
 
 
 @dataclass(frozen=True)
@@ -30,12 +38,12 @@ class TaskDifferences:
     task: Task | None  # None for the mean
     tasks: tuple[Task, ...]  # those that it covers
     samples: int  # that the runs share; a difference's `pairs` are those with that verdict in both
-    differences: dict[VerdictName, Difference]  # lacks a verdict that no sample has in both runs
+    differences: dict[str, Difference]  # lacks a verdict that no sample has in both runs
 
 
 @dataclass(frozen=True)
 class Flip:
-    """A sample whose joint verdict differs between the base run and the named one."""
+    """A sample whose verdict differs between the base run and the named one."""
 
     name: str
     before: SampleResult
@@ -50,14 +58,22 @@ class Comparison:
     names: list[str]  # one for each run, all different
     rules: Rules
     keys: list[str]  # of the samples compared
-    rows: list[TaskDifferences]
-    flips: list[Flip]
-    published: list[PublishedSlice]
-    notes: list[str]
+    rows: list[TaskDifferences] = field(default_factory=list)
+    # By run, and then by aspect or measure; each is pooled over the tasks.
+    kept: dict[str, dict[str, Difference]] = field(default_factory=dict)
+    means: dict[str, dict[str, MeanDifference]] = field(default_factory=dict)
+    flips: list[Flip] = field(default_factory=list)  # of the joint
+    precise_flips: list[Flip] = field(default_factory=list)  # where the joint passes in both
+    published: list[PublishedSlice] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     @property
     def signatures(self) -> dict[str, str]:
         return {name: run.summary.signature for name, run in zip(self.names, self.runs, strict=True)}
+
+    def overall(self, name: str) -> TaskDifferences | None:
+        """The mean over tasks, or else the only task that has a joint verdict in both runs."""
+        return next((row for row in reversed(self.rows) if row.name == name and "joint" in row.differences), None)
 
     def frame(self) -> "pl.DataFrame":
         return data_frame(difference_records(self))
@@ -66,133 +82,150 @@ class Comparison:
 def compare_runs(
     runs: Sequence[Run], common: bool = False, rules: Rules | None = None, published: bool = False
 ) -> Comparison:
-    """Refuses runs whose rules or judges differ, and without `common` those whose rows differ."""
     if len(runs) < (1 if published else 2):
         raise SebenchError("Give two or more runs to compare, or one with --published.")
-    rules = checked_rules(rules or "corrected")
-    names = _distinct_names(runs)
-    check_setups(runs, names)
-    keys = shared_keys(runs, names, common)
-    rows: list[TaskDifferences] = []
-    flips: list[Flip] = []
+    names, keys = comparable(runs, common)
+    comparison = Comparison(list(runs), names, checked_rules(rules or "corrected"), keys)
+    comparison.notes.extend(sample_notes(runs, names, len(keys)))
     for name, run in zip(names[1:], runs[1:], strict=True):
-        own_rows, own_flips = _against(runs[0], run, name, set(keys), rules)
-        rows, flips = rows + own_rows, flips + own_flips
-    notes = _notes(runs, names, len(keys), rows)
-    figures, published_notes = published_slices(runs, names) if published else ([], [])
-    return Comparison(list(runs), names, rules, keys, _adjusted(rows), flips, figures, notes + published_notes)
+        _add_run(comparison, name, run)
+    comparison.notes.extend(
+        dict.fromkeys(note for run in runs for note in (_precise_note(run), builtin_note(run)) if note)
+    )
+    _adjust(comparison)
+    if published:
+        slices, notes = published_slices(runs, names)
+        comparison.published.extend(slices)
+        comparison.notes.extend(notes)
+    return comparison
 
 
 def difference_records(comparison: Comparison) -> list[Record]:
-    """One for each run, task and verdict."""
-    base, signatures = comparison.names[0], comparison.signatures
-    return [
-        {
-            "base": base,
-            "run": row.name,
-            "rules": RULES_LABELS[comparison.rules],
-            "task": row.task or "mean",
-            "verdict": verdict,
-            "pairs": found.pairs,
-            "sources": found.sources,
-            "base_rate": found.base_rate,
-            "rate": found.rate,
-            "difference": found.difference,
-            "low": found.interval[0],
-            "high": found.interval[1],
-            "p": found.p,
-            "p_adjusted": found.p_adjusted,
-            "significant": found.significant,
-            "gained": found.gained,
-            "lost": found.lost,
-            "mean_of": None if row.task else " ".join(row.tasks),
-            "base_signature": signatures[base],
-            "signature": signatures[row.name],
-        }
+    """One for each run, task and verdict; then one for each aspect and each mean, over all the tasks."""
+
+    def record(
+        name: str, task: str, verdict: str, found: Difference | MeanDifference, of: Sequence[str] = ()
+    ) -> Record:
+        low, high = found.interval or (None, None)
+        return (
+            {"base": comparison.names[0], "run": name, "rules": RULES_LABELS[comparison.rules], "task": task}
+            | {"verdict": verdict}
+            | {key: getattr(found, key, None) for key in ("pairs", "sources", "base_rate", "rate", "base_mean", "mean")}
+            | {"difference": found.difference, "low": low, "high": high}
+            | {key: getattr(found, key, None) for key in ("p", "p_adjusted", "significant", "gained", "lost")}
+            | {"mean_of": " ".join(of) or None, "base_signature": signatures[comparison.names[0]]}
+            | {"signature": signatures[name]}
+        )
+
+    signatures = comparison.signatures
+    records = [
+        record(row.name, row.task or "mean", verdict, found, () if row.task else row.tasks)
         for row in comparison.rows
         for verdict, found in row.differences.items()
     ]
+    for name in comparison.names[1:]:
+        records += [record(name, ALL, f"{aspect}_kept", found) for aspect, found in comparison.kept[name].items()]
+        records += [record(name, ALL, measure, found) for measure, found in comparison.means[name].items()]
+    return records
 
 
-def _against(base: Run, run: Run, name: str, keys: set[str], rules: Rules) -> tuple[list[TaskDifferences], list[Flip]]:
+def _add_run(comparison: Comparison, name: str, run: Run) -> None:
+    base, rules, keys = comparison.runs[0], comparison.rules, set(comparison.keys)
     others = {sample.key: sample for sample in run.samples}
+    both = [(entry.source_hash, before, others[before.key]) for before, entry in base.rows if before.key in keys]
     unjudged = unjudged_keys(base, rules) | unjudged_keys(run, rules)
-    pairs = defaultdict[tuple[Task, VerdictName], list[Pair]](list)
-    sizes, flips = Counter[Task](), []
-    for before, entry in zip(base.samples, base.dataset, strict=True):
-        if (key := before.key) not in keys:
-            continue
-        sizes[before.task] += 1
-        paired = _pairs(entry.source_hash, before, others[key], rules, key in unjudged)
-        for verdict, pair in paired.items():
-            pairs[before.task, verdict].append(pair)
-        if (joint := paired.get("joint")) and joint[1] != joint[2]:
-            flips.append(Flip(name, before, others[key], joint[2], reason(before if joint[2] else others[key], rules)))
+    unchecked = _unchecked_aspects(base) | _unchecked_aspects(run)
+    pairs = defaultdict[tuple[Task, str], list[Pair]](list)
+    for source, before, after in both:
+        paired = _paired_verdicts(before, after, rules, before.key in unjudged, unchecked)
+        for verdict, (old, new) in paired.items():
+            pairs[before.task, verdict].append((source, old, new))
+        for verdict, flips in (("joint", comparison.flips), ("precise", comparison.precise_flips)):
+            if verdict in paired and paired[verdict][0] != (gained := paired[verdict][1]):
+                failed = before if gained else after
+                why = reason(failed, rules) if verdict == "joint" else " ".join(changed_aspects(failed, rules).values())
+                flips.append(Flip(name, before, after, gained, why))
+                break
+    sizes = Counter(before.task for _, before, _ in both)
 
     def row(task: Task | None, tasks: tuple[Task, ...]) -> TaskDifferences:
-        strata = {verdict: [pairs[one, verdict] for one in tasks] for verdict in VERDICT_NAMES}
+        strata = {verdict: [pairs[one, verdict] for one in tasks] for verdict in (*VERDICT_NAMES, "precise")}
         found = {verdict: difference(own) for verdict, own in strata.items() if all(own)}
         return TaskDifferences(name, task, tasks, sum(sizes[one] for one in tasks), found)
 
     rows = [row(task, (task,)) for task in TASKS if sizes[task]]
     covered = tuple(task for task in TASKS if pairs[task, "joint"])
-    return rows + ([row(None, covered)] if len(covered) > 1 else []), flips
+    comparison.rows.extend(rows + ([row(None, covered)] if len(covered) > 1 else []))
+    kept = {aspect: [pair for task in TASKS for pair in pairs[task, aspect]] for aspect in ASPECTS}
+    comparison.kept[name] = {aspect: difference([own]) for aspect, own in kept.items() if own}
+    comparison.means[name] = _mean_differences(both)
+    subject = f"{name}: " if len(comparison.names) > 2 else ""
+    if unpaired := sizes - Counter({task: len(pairs[task, "joint"]) for task in sizes}):
+        left_out = f"{counted(unpaired.total(), 'sample')} of {task_list(unpaired)}"
+        comparison.notes.append(f"{subject}{left_out} left out of the joint, as a run lacks a verdict.")
+    if len(covered) > 1:
+        comparison.notes.append(f"{subject}The mean gives equal weight to {task_list(covered)}.")
 
 
-def _pairs(
-    source: AudioId, before: SampleResult, after: SampleResult, rules: Rules, unjudged: bool
-) -> dict[VerdictName, Pair]:
-    """Where a judge is absent only failures have a joint verdict, so pairing those would bias it: they are left out."""
+def _paired_verdicts(
+    before: SampleResult, after: SampleResult, rules: Rules, unjudged: bool, unchecked: set[str]
+) -> dict[str, tuple[bool, bool]]:
+    """Where a judge is absent only failures have a verdict, so pairing those would bias it: they are left out."""
     old, new = verdicts(before, rules), verdicts(after, rules)
-    found: dict[VerdictName, Pair] = {}
-    if old.preservation is not None and new.preservation is not None:
-        found["preservation"] = source, old.preservation, new.preservation
-    if old.target is not None and new.target is not None and not unjudged:
-        found["target"] = source, old.target, new.target
-        if old.joint is not None and new.joint is not None and ("preservation" in found or rules == "official"):
-            found["joint"] = source, old.joint, new.joint
+    found: dict[str, tuple[Any, Any]] = {name: (getattr(old, name), getattr(new, name)) for name in VERDICT_NAMES}
+    if unjudged or None in found["target"]:
+        found["target"] = found["joint"] = None, None
+    if rules == "corrected" and None in found["preservation"]:
+        found["joint"] = None, None
+    if rules == "corrected" and before.kept is not UNSET and after.kept is not UNSET:
+        for aspect, kept in before.kept.items():
+            found[aspect] = None if aspect in unchecked else kept, after.kept.get(aspect)
+        if not any(None in found[name] for name in ("joint", *before.kept)):
+            found["precise"] = before.precise, after.precise
+    return {name: pair for name, pair in found.items() if None not in pair}
+
+
+def _unchecked_aspects(run: Run) -> set[str]:
+    """Those whose judge never answered: some verdicts are unscored, and none passes."""
+    found = {pair for sample in run.samples for pair in (sample.kept or {}).items()}
+    return {aspect for aspect, verdict in found if verdict is None and (aspect, True) not in found}
+
+
+def _mean_differences(both: Sequence[tuple[AudioId, SampleResult, SampleResult]]) -> dict[str, MeanDifference]:
+    """On the samples that have the measure in both runs."""
+    found = {}
+    for name, averaged in MEANS.items():
+        terms = [(source, averaged.term(old), averaged.term(new)) for source, old, new in both if old.kept is not UNSET]
+        if paired := [(source, old, new) for source, old, new in terms if old and new]:
+            found[name] = mean_difference(paired)
     return found
 
 
-def _adjusted(rows: list[TaskDifferences]) -> list[TaskDifferences]:
-    """A run's overall joint is the main question, so it weighs as much as all that run's other tests together."""
-    tests = [(row, verdict) for row in rows for verdict in row.differences]
-    counts = Counter(row.name for row, _ in tests)
-    overall = {row.name: row for row, verdict in tests if verdict == "joint"}  # the mean comes last
-    weights = [counts[c.name] - 1 if verdict == "joint" and c is overall[c.name] else 1 for c, verdict in tests]
-    adjusted = iter(holm([row.differences[verdict].p for row, verdict in tests], weights))
-    return [
-        replace(row, differences={v: replace(d, p_adjusted=next(adjusted)) for v, d in row.differences.items()})
-        for row in rows
-    ]
+def _precise_note(run: Run) -> str:
+    if any(sample.kept is UNSET for sample in run.samples):
+        return NOT_MEASURED
+    aspects = [aspect for aspect in ASPECTS if aspect in _unchecked_aspects(run)]
+    return (
+        f"Precise leaves out the samples that must keep {listed(aspects)}, as a run lacks that judge."
+        if aspects
+        else ""
+    )
 
 
-def _distinct_names(runs: Sequence[Run]) -> list[str]:
-    for names in ([run.info.name for run in runs], [run.folder.name for run in runs]):
-        if all(names) and len(set(names)) == len(runs):
-            return names
-    return [f"{run.info.name} ({number})" for number, run in enumerate(runs, 1)]
+def _adjust(comparison: Comparison) -> None:
+    """A run's overall joint and Precise are the main questions: they weigh as much as all its other verdicts.
 
-
-def _notes(runs: Sequence[Run], names: list[str], shared: int, rows: list[TaskDifferences]) -> list[str]:
-    notes = []
-    if partial := [
-        f"{name} has {len(r.samples):,}" for name, r in zip(names, runs, strict=True) if len(r.samples) > shared
-    ]:
-        notes.append(f"Compared on the {counted(shared, 'sample')} in common; {', '.join(partial)}.")
-    for name, run in zip(names, runs, strict=True):
-        if absent := run.summary.statuses.get("missing", 0) + run.summary.statuses.get("unreadable", 0):
-            notes.append(f"{name} has {counted(absent, 'missing or unreadable output')}.")
-    for name in names[1:]:
-        own = [row for row in rows if row.name == name]
-        subject = f"{name}: " if len(names) > 2 else ""
-        unpaired = {
-            c.task: c.samples - (c.differences["joint"].pairs if "joint" in c.differences else 0) for c in own if c.task
-        }
-        if total := sum(unpaired.values()):
-            tasks = task_list(task for task, count in unpaired.items() if count)
-            notes.append(
-                f"{subject}{counted(total, 'sample')} of {tasks} left out of the joint, as a run lacks a verdict."
-            )
-        notes += [f"{subject}The mean gives equal weight to {task_list(c.tasks)}." for c in own if not c.task]
-    return notes
+    The means are adjusted apart, so that they are not drowned by the many tests of verdicts.
+    """
+    tests: list[Difference] = []
+    weights: list[float] = []
+    for name in comparison.names[1:]:
+        overall = comparison.overall(name)
+        main = [found for key, found in overall.differences.items() if key in _MAIN_QUESTIONS] if overall else []
+        own = [found for row in comparison.rows if row.name == name for found in row.differences.values()]
+        others = [found for found in (*own, *comparison.kept[name].values()) if not any(found is one for one in main)]
+        tests += main + others
+        weights += [max(len(others), 1) / len(main) for _ in main] + [1.0] * len(others)
+    adjust(tests, weights)
+    means = [found for own in comparison.means.values() for found in own.values()]
+    adjust(means, [1] * len(means))

@@ -5,29 +5,61 @@ from collections.abc import Sequence
 
 from sebench.benchmarks.samples import short_name
 from sebench.errors import SebenchError
-from sebench.options import Rules
 from sebench.phrases import counted, visible
-from sebench.report.samples.causes import verdicts
+from sebench.questions.ratings import LLM_ROLE
+from sebench.report.tables.notes import BUILTIN_ROLE
 from sebench.run.records import DatasetRow, Run
 
 
-def check_setups(runs: Sequence[Run], names: Sequence[str]) -> None:
+def comparable(runs: Sequence[Run], common: bool) -> tuple[list[str], list[str]]:
+    """A name for each run, all different, and the keys of the samples to compare.
+
+    Refuses runs whose rules or judges differ, and without `common` those whose rows differ.
+    """
+    names = _distinct_names(runs)
+    _check_setups(runs, names)
+    return names, _shared_keys(runs, names, common)
+
+
+def sample_notes(runs: Sequence[Run], names: Sequence[str], shared: int) -> list[str]:
+    sizes = [f"{name} has {len(r.samples):,}" for name, r in zip(names, runs, strict=True) if len(r.samples) > shared]
+    notes = [f"Compared on the {counted(shared, 'sample')} in common; {', '.join(sizes)}."] if sizes else []
+    absent = {name: sum(not s.output_hash for s in run.samples) for name, run in zip(names, runs, strict=True)}
+    counts = [f"{name} has {count:,}" for name, count in absent.items() if count]
+    return notes + ([f"Missing or unreadable outputs: {', '.join(counts)}."] if counts else [])
+
+
+def _distinct_names(runs: Sequence[Run]) -> list[str]:
+    for names in ([run.info.name for run in runs], [run.folder.name for run in runs]):
+        if all(names) and len(set(names)) == len(runs):
+            return names
+    return [f"{run.info.name} ({number})" for number, run in enumerate(runs, 1)]
+
+
+def _check_setups(runs: Sequence[Run], names: Sequence[str]) -> None:
     """A judge that only some runs used is no obstacle: the others have no verdict from it to compare."""
     firsts: dict[str, tuple[str, str]] = {}
-    differences = []
+    differences: dict[tuple[str, str, str], str] = {}
     for name, run in zip(names, runs, strict=True):
         setup = run.summary.setup
         judges = {f"the {role} judge": identity for role, identity in setup.judges.items()}
+        if emotion := setup.judges.get(BUILTIN_ROLE) or setup.judges.get(LLM_ROLE):
+            judges["the judge of emotion"] = emotion  # the built-in judge and a language model have different roles
+        if BUILTIN_ROLE in setup.judges:
+            judges["the built-in judge"] = f"{'with' if 'speaker' in setup.judges else 'without'} the speaker model"
         for what, value in ({"the rules' revision": str(setup.rules_revision)} | judges).items():
             first_name, first = firsts.setdefault(what, (name, value))
             if first != value:
-                differences.append(visible(f"  {what} is {first} in {first_name}, but {value} in {name}"))
+                clause = visible(f"  {what} is {first} in {first_name}, but {value} in {name}")
+                differences.setdefault((name, first, value), clause)
     if differences:
         opening = "These runs cannot be compared, as they were not scored alike:"
-        raise SebenchError("\n".join([opening, *differences, "Score them again with the same judges and rules."]))
+        raise SebenchError(
+            "\n".join([opening, *differences.values(), "Score them again with the same judges and rules."])
+        )
 
 
-def shared_keys(runs: Sequence[Run], names: Sequence[str], common: bool) -> list[str]:
+def _shared_keys(runs: Sequence[Run], names: Sequence[str], common: bool) -> list[str]:
     """The samples whose row and audio are the same in every run, in the first run's order."""
     base, *others = ({s.key: entry for s, entry in run.rows} for run in runs)
     keys = [key for key, entry in base.items() if all(_same(entry, other.get(key)) for other in others)]
@@ -41,27 +73,6 @@ def shared_keys(runs: Sequence[Run], names: Sequence[str], common: bool) -> list
         lines += _described(f"with the same id but another row or source audio in {name}", changed)
     lines.append(f"Add --common to compare the {len(keys):,} that they share." if keys else "They share none.")
     raise SebenchError("\n".join(lines))
-
-
-def unjudged_keys(run: Run, rules: Rules) -> set[str]:
-    """The samples of each kind of edit whose judge seems never to have answered: some are unscored and none passed.
-
-    Their only verdicts are those of missing or silent outputs, which are no fair sample of the rest.
-    """
-    kinds = [(sample.task, str(entry.row.get("combo_type"))) for sample, entry in run.rows]
-    waiting, answered = set(), set()
-    for sample, kind in zip(run.samples, kinds, strict=True):
-        unscored = "target" in sample.official_unscored if rules == "official" else sample.target is None
-        if unscored or any(part.target is None for part in sample.components):
-            waiting.add(kind)
-        elif verdicts(sample, rules).target:
-            answered.add(kind)
-    never = waiting - answered
-    return {
-        sample.key
-        for sample, kind in zip(run.samples, kinds, strict=True)
-        if kind in never or any(part.target is None for part in sample.components)
-    }
 
 
 def _same(one: DatasetRow, other: DatasetRow | None) -> bool:

@@ -48,7 +48,7 @@ def published_slices(runs: Sequence[Run], names: Sequence[str]) -> tuple[list[Pu
         shown = {part.task for part in found if name in part.ours}
         if run.summary.setup.dataset == "custom":
             notes.append(f"No published figure is set beside {name}: its rows are not those of the v1.1 release.")
-        elif partial := [task for task in run.summary.tasks if task not in shown]:
+        elif partial := [task for task in dict.fromkeys(sample.task for sample in run.samples) if task not in shown]:
             notes.append(
                 f"No published figure is set beside {name} for {task_list(partial)}: it covers only some rows."
             )
@@ -75,22 +75,22 @@ def published_records(slices: Sequence[PublishedSlice], signatures: dict[str, st
 def published_table(slices: Sequence[PublishedSlice]) -> Table:
     rows = []
     for part in slices:
-        details = [part for part in (part.subset, part.language) if part not in ("", "both")]
+        details = [detail for detail in (part.subset, part.language) if detail not in ("", "both")]
         rows.append(TableRow([", ".join([short_name(part.task), *details]), "", "", "", ""], strong=True))
         for name, own in part.ours.items():
             figures = [
-                _exact(one.rate) if one.rate is not None else rate_text(one)
+                as_published(one.rate) if one.rate is not None else rate_text(one)
                 for one in (own.target, own.preservation, own.joint)
             ]
             rows.append(TableRow([name, f"sebench, n = {own.joint.total:,}", *figures], indented=True, strong=True))
         for one in part.figures:
-            figures = [_exact(share) for share in (one.target, one.preservation, one.joint)]
+            figures = [as_published(share) for share in (one.target, one.preservation, one.joint)]
             rows.append(TableRow([one.system, one.source.replace("; joint from arXiv", ","), *figures], indented=True))
     title = f"Success (%): ours under {OFFICIAL_LABEL}; the rest {PUBLISHED_LABEL}"
     return Table(title, ["System", "Source", "Target", "Preserv.", "Joint"], rows, text_columns=2)
 
 
-def _exact(share: float | None) -> str:
+def as_published(share: float | None) -> str:
     """Two decimals, as the figures were published."""
     return NO_VALUE if share is None else f"{100 * share:.2f}"
 

@@ -1,4 +1,4 @@
-"""Markdown and LaTeX, in which users' text stays text."""
+"""Markdown, LaTeX and plain HTML, in which users' text stays text."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,6 +10,19 @@ from sebench.report.wording import labelled_signatures
 
 _MARKDOWN_SPECIALS = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")  # an underscore inside a word is inert
 _HTML_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_HTML_START = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>sebench</title>
+<style>
+body { font-family: system-ui, sans-serif; margin: 2rem; }
+table { border-collapse: collapse; border-block: 2px solid; font-variant-numeric: tabular-nums; }
+caption { text-align: left; padding-bottom: 0.5rem; }
+th { border-bottom: 1px solid; }
+th, td { padding: 0.25rem 0.6rem; }
+p { font-size: 0.85rem; max-width: 60rem; overflow-wrap: anywhere; }
+</style>"""
 _LATEX_ESCAPES = {
     **{char: f"\\{char}" for char in "{}$&#%_"},
     **{char: f"{{{char}}}" for char in "[]*"},  # after a line's end, these would be read as its options
@@ -21,6 +34,11 @@ _LATEX_ESCAPES = {
     "|": r"\textbar{}",
     "`": r"\textasciigrave{}",
     '"': r"\texttt{\char34}",
+    "±": r"$\pm$",
+    "≤": r"$\leq$",
+    "↑": r"$\uparrow$",
+    "↓": r"$\downarrow$",
+    "†": r"\dag{}",
     "–": "--",
     "—": "---",
     "‘": "`",
@@ -30,6 +48,8 @@ _LATEX_ESCAPES = {
     **{char: char for char in "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ"},
 }
 _LATEX_PIECES = re.compile(rf"(?P<foreign>[^ -~{re.escape(''.join(_LATEX_ESCAPES))}]+)|(?P<dash>-(?=-))|.")
+_LATEX_SMALL, _LATEX_SMALLER = r"\footnotesize\setlength{\tabcolsep}{3.5pt}", r"\scriptsize\setlength{\tabcolsep}{2pt}"
+_LATEX_ACROSS = 78  # characters that fit across a plain article in the first of those
 _LATEX_PAGE_ROWS = 34
 _LATEX_WAITING_TABLES = 12  # LaTeX stops when too many wait for a place
 
@@ -58,9 +78,33 @@ def latex(report: Report) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _heads(row: TableRow) -> bool:
-    """Only headings are bold, since in a paper a bold figure claims to be the best."""
-    return row.strong and not row.indented
+def plain_html(report: Report) -> str:
+    """A page of the tables alone, with no script."""
+    lines = [*report.notes, *(f"{label}: {text}" for label, text in labelled_signatures(report.signatures))]
+    body = [*map(_html_table, report.tables), *(f"<p>{_html_text(line)}</p>" for line in lines)]
+    return "\n".join([_HTML_START, *body, "</html>\n"])
+
+
+def _bold(row: TableRow, cells: Iterable[str], start: str, end: str) -> list[str]:
+    """Only headings and the best figures, since in a paper a bold figure claims to be the best."""
+    heads = row.strong and not row.indented
+    return [start + cell + end if cell and (heads or number in row.best) else cell for number, cell in enumerate(cells)]
+
+
+def _html_table(table: Table) -> str:
+    def line(tag: str, cells: Iterable[str]) -> str:
+        sides = ["left"] * table.text_columns + ["right"] * len(table.columns)
+        return "".join(
+            ["<tr>", *(f'<{tag} align="{s}">{c}</{tag}>' for c, s in zip(cells, sides, strict=False)), "</tr>"]
+        )
+
+    rows = [line("th", map(_html_text, table.columns))]
+    rows += [line("td", _bold(row, map(_html_text, row.cells), "<b>", "</b>")) for row in table.rows]
+    return "\n".join(["<table>", f"<caption>{_html_text(table.title)}</caption>", *rows, "</table>"])
+
+
+def _html_text(text: str) -> str:
+    return visible(text).strip().translate(_HTML_ESCAPES)
 
 
 def _markdown_text(text: str) -> str:
@@ -72,7 +116,7 @@ def _markdown_table(table: Table) -> list[str]:
         return f"| {' | '.join(cells)} |"
 
     def row(one: TableRow) -> str:
-        first, *rest = (f"**{text}**" if _heads(one) and text else text for text in map(_markdown_text, one.cells))
+        first, *rest = _bold(one, map(_markdown_text, one.cells), "**", "**")
         return line(["&emsp;" * one.indented + first, *rest])
 
     rule = line("---" if number < table.text_columns else "--:" for number in range(len(table.columns)))
@@ -111,14 +155,14 @@ def _latex_table(table: Table, caption: str, notes: list[str]) -> list[str]:
         cells = [_latex_text(cell) for cell in one.cells]
         cells[table.text_columns :] = [cell.replace("{*}", r"\rlap{*}") for cell in cells[table.text_columns :]]
         cells[table.text_columns :] = [re.sub(r"(?<!-)-(?=\d)", "$-$", cell) for cell in cells[table.text_columns :]]
-        cells = [rf"\textbf{{{cell}}}" if _heads(one) and cell else cell for cell in cells]
+        cells = _bold(one, cells, r"\textbf{", "}")
         return "\\midrule\n" * one.ruled + r"\quad " * one.indented + " & ".join(cells) + r" \\"
 
     columns = "l" * table.text_columns + "r" * (len(table.columns) - table.text_columns)
     return [
         "",
         r"\begin{table*}[tp]",
-        r"\centering\footnotesize\setlength{\tabcolsep}{3.5pt}",
+        r"\centering" + (_LATEX_SMALLER if _characters_across(table) > _LATEX_ACROSS else _LATEX_SMALL),
         rf"\caption{{{_latex_text(caption)}}}",
         rf"\smallskip\begin{{tabular}}{{@{{}}{columns}@{{}}}}",
         r"\toprule",
@@ -130,6 +174,11 @@ def _latex_table(table: Table, caption: str, notes: list[str]) -> list[str]:
         *notes,
         r"\end{table*}",
     ]
+
+
+def _characters_across(table: Table) -> int:
+    columns = zip(table.columns, *(row.cells for row in table.rows), strict=True)
+    return sum(2 + max(len(line) for cell in column for line in cell.split("\n")) for column in columns)
 
 
 def _latex_notes(report: Report) -> list[str]:

@@ -6,7 +6,7 @@ rows. Print these with `crop=False`.
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType
@@ -22,13 +22,20 @@ from sebench.report.wording import labelled_signatures
 FILE_COLUMNS = 120
 GAP = 2
 LEAST_WRAPPED_WIDTH = 14
-_DIM, _BOLD = Style(dim=True), Style(bold=True)
+_DIM = Style(dim=True)
 
 
 def plain_text(report: Report) -> str:
     console = Console(width=FILE_COLUMNS, file=(text := io.StringIO()), force_terminal=False, legacy_windows=False)
     console.print(report.terminal, crop=False)
     return "".join(f"{line.rstrip()}\n" for line in text.getvalue().splitlines())
+
+
+def plain_report(
+    tables: Iterable[Table], facts: Iterable[str], signatures: dict[str, str], warnings: Iterable[str] = ()
+) -> RenderableType:
+    parts = [part for table in tables for part in (titled_table(table), "")]
+    return Stack(*parts, notes_list(facts, warnings), signature_lines(signatures))
 
 
 def titled_table(table: Table) -> RenderableType:
@@ -67,47 +74,65 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Columns:
-    """A table's table. Only the first column wraps, and no figure is ever cut."""
+    """No figure is ever cut. In a narrow window the gaps close, and then the first column wraps."""
 
     table: Table
     styles: Sequence[Sequence[str]] = ()  # of each cell
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator["Segment | Columns"]:
         table = self.table
         headings = [list(map(visible, heading.split("\n"))) for heading in table.columns]
         depth = max(map(len, headings))
         head = list(zip(*([""] * (depth - len(lines)) + lines for lines in headings), strict=True))
         body = [["  " * row.indented + visible(row.cells[0]), *map(visible, row.cells[1:])] for row in table.rows]
         widths = [max(map(cell_len, column)) for column in zip(*head, *body, strict=True)]
-        figures = sum(widths[1:]) + GAP * len(widths[1:])
+        excess = sum(widths) + GAP * (len(widths) - 1) - options.max_width
+        if table.may_split and excess > 0 and len(widths) > 2:
+            middle = len(widths) // 2 + 1
+            yield from (Columns(_some_columns(table, 1, middle)), Segment.line())
+            yield Columns(_some_columns(table, middle, len(widths)))
+            return
+        gaps = [0, *(GAP - (number < excess) for number in range(len(widths) - 1))]  # before each column
+        figures = sum(widths[1:]) + sum(gaps)
         if options.is_terminal:
             widths[0] = min(widths[0], max(options.max_width - figures, LEAST_WRAPPED_WIDTH))
+        layout = list(zip(gaps, widths, strict=True))
         rule = Segment(("-" if options.ascii_only else "─") * (widths[0] + figures), _DIM), Segment.line()
         for text in table.over_last_columns:
             yield from (Segment(text.rjust(widths[0] + figures), _DIM), Segment.line())
         for heading_cells in head:
-            yield from self._line(heading_cells, widths, [_BOLD] * len(widths))
+            yield from self._line(heading_cells, layout, ["bold"] * len(widths))
         yield from rule
         for number, (row, cells) in enumerate(zip(table.rows, body, strict=True)):
             yield from rule * row.ruled
-            names = self.styles[number] if self.styles else ["bold" * row.strong] * len(cells)
-            styles = [Style.parse(name) for name in names]
+            bold = ["bold" * (row.strong or column in row.best) for column in range(len(cells))]
+            styles = self.styles[number] if self.styles else bold
             first, *rest = _wrapped(console, cells[0], widths[0], "  " * row.indented)
-            yield from self._line([first, *cells[1:]], widths, styles)
+            yield from self._line([first, *cells[1:]], layout, styles)
             for more in rest:
-                yield from self._line([more], widths, styles)
+                yield from self._line([more], layout, styles)
 
-    def _line(self, cells: Sequence[str], widths: Sequence[int], styles: Sequence[Style]) -> Iterator[Segment]:
+    def _line(self, cells: Sequence[str], layout: list[tuple[int, int]], styles: Sequence[str]) -> Iterator[Segment]:
         owed = 0  # spaces are written only before text, so that no line ends in them
-        for number, cell in enumerate(cells):
-            text = cell.rstrip()
-            before = 0 if number < self.table.text_columns else widths[number] - cell_len(cell)
-            if text:
-                yield Segment(" " * (owed + before) + text, styles[number])
-                owed = widths[number] - before - cell_len(text) + GAP
+        for number, (cell, (gap, width)) in enumerate(zip(cells, layout, strict=False)):
+            before = 0 if number < self.table.text_columns else width - cell_len(cell)
+            if text := cell.rstrip():
+                yield Segment(" " * (owed + gap + before) + text, Style.parse(styles[number]))
+                owed = width - before - cell_len(text)
             else:
-                owed += widths[number] + GAP
+                owed += gap + width
         yield Segment.line()
+
+
+def _some_columns(table: Table, start: int, stop: int) -> Table:
+    """With the first."""
+    rows = [
+        replace(
+            row, cells=[row.cells[0], *row.cells[start:stop]], best=tuple(n - start + 1 for n in row.best if n >= start)
+        )
+        for row in table.rows
+    ]
+    return replace(table, columns=[table.columns[0], *table.columns[start:stop]], rows=rows)
 
 
 def _wrapped(console: Console, label: str, width: int, indent: str) -> list[str]:

@@ -1,12 +1,14 @@
 """Read any field of a row, its anchor or its components' anchors by one name."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
 from sebench.benchmarks.samples import COMPOSITIONAL
 from sebench.errors import SebenchError
-from sebench.run.records import DatasetRow, Run, SampleResult
+from sebench.options import Names
+from sebench.run.records import DatasetRow, Run, SampleResult, ScoredRow
 
 ALIASES = {
     "lang": "language",
@@ -32,9 +34,17 @@ def field_value(sample: SampleResult, entry: DatasetRow, name: str) -> str | Non
 
 def field_names(run: Run, asked: str | Iterable[str] | None) -> tuple[str, ...]:
     """The fields that a user asked for, listed or joined by commas. Every table is already by task."""
-    joined = asked if isinstance(asked, str) else ",".join(asked or ())
-    names = [name.replace("-", "_") for name in joined.lower().replace(",", " ").split() if name != "task"]
-    return tuple(dict.fromkeys(_resolve(run, name) for name in names))
+    return tuple(dict.fromkeys(_resolve(run, name) for name in split_names(asked) if name != "task"))
+
+
+def split_names(names: Names) -> list[str]:
+    joined = names if isinstance(names, str) else ",".join(names or ())
+    return joined.lower().replace("-", "_").replace(",", " ").split()
+
+
+def with_rows(run: Run, rows: Sequence[ScoredRow]) -> Run:
+    """Its summary still describes the whole run."""
+    return replace(run, samples=[sample for sample, _ in rows], dataset=[entry for _, entry in rows])
 
 
 def useful_fields(run: Run) -> list[str]:

@@ -4,24 +4,37 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from msgspec import UNSET
 from rapidfuzz.fuzz import ratio
 from rapidfuzz.process import extractOne
 
+from sebench.benchmarks.edits import ASPECTS
 from sebench.benchmarks.samples import short_name
 from sebench.benchmarks.selection import Selection
 from sebench.errors import SebenchError
 from sebench.options import Names, Rules
 from sebench.phrases import counted, visible
-from sebench.report.samples.causes import CAUSE_LABELS, CAUSES, RULES_LABELS, cause, rules_differ, verdicts
-from sebench.report.samples.explanation import NamedMeasure, named_measures
+from sebench.report.samples.causes import (
+    ASPECT_LABELS,
+    CAUSE_LABELS,
+    CAUSES,
+    RULES_LABELS,
+    all_causes,
+    cause,
+    passed,
+    rules_differ,
+)
+from sebench.report.samples.explanation import NamedMeasure, failed_parts, missed_measures
+from sebench.report.samples.fields import split_names
+from sebench.report.wording import NOT_MEASURED
 from sebench.run.records import Run, SampleResult, ScoredRow
 
 NEAR = 0.25  # of the threshold; one step of a judge's scale counts as this much
 ZERO_SCALE = 0.1  # stands in for a threshold of zero, of which no share can be taken
 MAX_CANDIDATES = 8
 TYPO_SIMILARITY = 85  # of 100
-_FILTERS = (*CAUSES, "passed", "differ")
-_WORD_GATES = ("word_error", "content_preservation_error")
+_FILTERS = (*CAUSES, *ASPECTS, "imprecise", "passed", "differ")
+_LABELS = {"passed": "passed"} | {str(name): label for name, label in CAUSE_LABELS.items()} | ASPECT_LABELS
 
 
 def find_samples(
@@ -34,11 +47,13 @@ def find_samples(
     near: bool = False,
 ) -> list[ScoredRow]:
     """One sample by its id, else those with any of the causes, else the failures. Near misses come nearest first."""
-    selection, wanted = Selection.parse(lang, task), _cause_names(causes)
-    rows = [row for row in run.rows if row[0].task in selection.tasks and selection.language in (None, row[0].language)]
-    if not rows:
-        held = ", ".join(f"{short_name(name)} ({', '.join(own.languages)})" for name, own in run.summary.tasks.items())
-        raise SebenchError(f"This run has no sample of that task and language. It holds {held}.")
+    wanted = _cause_names(causes)
+    if unmeasured := sorted(wanted & {*ASPECTS, "imprecise"}):
+        if rules == "official":
+            raise SebenchError(f"The official rules do not check for {unmeasured[0]!r}. Add --rules corrected.")
+        if any(sample.kept is UNSET for sample in run.samples):
+            raise SebenchError(f"{NOT_MEASURED} Score it again to look for {unmeasured[0]!r}.")
+    rows = selected_rows(run, task, lang)
     if sample_id is not None:
         return [_by_id(rows, sample_id)]
     rows = [row for row in rows if _matches(row[0], rules, wanted)]
@@ -48,21 +63,23 @@ def find_samples(
     return [row for distance, row in sorted(distances, key=lambda pair: pair[0]) if distance <= NEAR]
 
 
+def selected_rows(run: Run, task: Names, lang: str | None) -> list[ScoredRow]:
+    selection = Selection.parse(lang, task)
+    rows = [row for row in run.rows if row[0].task in selection.tasks and selection.language in (None, row[0].language)]
+    if not rows:
+        held = ", ".join(f"{short_name(name)} ({', '.join(own.languages)})" for name, own in run.summary.tasks.items())
+        raise SebenchError(f"{visible(run.info.name)} has no sample of that task and language. It holds {held}.")
+    return rows
+
+
 def shortfall(sample: SampleResult, rules: Rules) -> float:
     """How far a failure was from passing: its worst miss, as a share of the threshold.
 
     Infinite if some part failed with no figure to show by how much, as a wrong word or a wrong emotion does.
     """
-    own = verdicts(sample, rules)
-    missed = [c for c in named_measures(sample) if c.met is False and c.measure.rules in ("both", rules)]
-    missed = [named for named in missed if named.name != "rpg"]  # a share of words, which repeats each word's gain
-    failed = {p.component_type for p in sample.components if (p.official if rules == "official" else p.target) is False}
-    if own.target is False and not sample.components:
-        failed.add("")
-    if own.preservation is False:
-        failed.add("words")
-    explained = {"words" if named.name in _WORD_GATES else named.part for named in missed}
-    if own.joint is not False or not failed or not failed <= explained:
+    missed = [named for named in missed_measures(sample, rules) if named.name != "rpg"]  # it repeats each word's gain
+    failed = set(failed_parts(sample, rules))
+    if passed(sample, rules) is not False or not failed or not failed <= {named.decides for named in missed}:
         return math.inf
     return max(map(_distance, missed))
 
@@ -80,12 +97,12 @@ def tally(run: Run, rules: Rules, found: Sequence[ScoredRow], shown: int, near: 
     """What was found, how much of it was shown, and how to see the rest."""
     noun = "near miss" if near else "matching sample" if by_cause else "failure"
     if not found:
-        unscored = run.summary.statuses.get("unscored") and not by_cause
+        unscored = not by_cause and any(cause(sample, rules) == "unscored" for sample in run.samples)
         return f"No {noun} under {RULES_LABELS[rules]}." + " --cause unscored lists what has no verdict." * bool(
             unscored
         )
-    causes = Counter(cause(sample, rules) for sample, _ in found)
-    split = ", ".join(f"{count:,} {CAUSE_LABELS[one] if one else 'passed'}" for one, count in causes.most_common())
+    causes = Counter(one for sample, _ in found for one in all_causes(sample, rules) or ["passed"])
+    split = ", ".join(f"{count:,} {_LABELS[one]}" for one, count in causes.most_common())
     text = f"{counted(len(found), noun)} under {RULES_LABELS[rules]}: {split}."
     if shown < len(found):
         text += f"\nShowing {shown:,}. Narrow with --task, --lang, --cause or --near, or see all with --limit 0."
@@ -93,8 +110,7 @@ def tally(run: Run, rules: Rules, found: Sequence[ScoredRow], shown: int, near: 
 
 
 def _cause_names(causes: Names) -> set[str]:
-    joined = causes if isinstance(causes, str) else ",".join(causes or ())
-    names = set(joined.lower().replace(",", " ").split())
+    names = set(split_names(causes))
     if unknown := sorted(names.difference(_FILTERS)):
         raise SebenchError(f"Unknown cause {unknown[0]!r}. Choose from {', '.join(_FILTERS)}.")
     return names
@@ -102,9 +118,9 @@ def _cause_names(causes: Names) -> set[str]:
 
 def _matches(sample: SampleResult, rules: Rules, wanted: set[str]) -> bool:
     if not wanted:
-        return verdicts(sample, rules).joint is False
-    unscored = sample.status == "unscored" and "unscored" in wanted  # even if its words have already failed it
-    return unscored or (cause(sample, rules) or "passed") in wanted or ("differ" in wanted and rules_differ(sample))
+        return passed(sample, rules) is False
+    others = {"differ": rules_differ(sample), "imprecise": sample.joint and sample.precise is False}
+    return any(others.get(name) for name in wanted) or not wanted.isdisjoint(all_causes(sample, rules) or ["passed"])
 
 
 def _by_id(rows: list[ScoredRow], text: str) -> ScoredRow:
@@ -127,8 +143,7 @@ def _by_id(rows: list[ScoredRow], text: str) -> ScoredRow:
 
 
 def _distance(named: NamedMeasure) -> float:
-    value, low, high = named.measure.value, named.measure.low, named.measure.high
-    bound = low if low is not None and value <= low else high or 0.0
+    value, bound = named.measure.value, named.measure.missed_bound or 0.0
     if isinstance(value, int):
         return abs(value - bound) * NEAR
     scale = abs(bound - 1) if named.name.endswith("_ratio") else abs(bound)  # a ratio's change is measured from 1

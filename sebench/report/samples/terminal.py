@@ -1,15 +1,17 @@
 """What `show` prints for a sample."""
 
+from msgspec import UNSET
 from rich.cells import cell_len
 from rich.console import Group as Stack
 from rich.console import RenderableType
 from rich.text import Text
 
 from sebench.benchmarks.samples import short_name
-from sebench.phrases import visible
+from sebench.phrases import listed, visible
 from sebench.report.formats.terminal import Paragraph
-from sebench.report.samples.causes import CAUSE_LABELS, other_rules, verdicts
+from sebench.report.samples.causes import CAUSE_LABELS, other_rules, passed, verdicts
 from sebench.report.samples.explanation import Explanation, NamedMeasure
+from sebench.report.wording import prose
 from sebench.run.records import VERDICT_NAMES, SampleFiles
 
 _LABEL_WIDTH = 16
@@ -19,7 +21,7 @@ Field = tuple[str, Text]
 
 
 def sample_text(one: Explanation, in_full: bool = True, files: SampleFiles | None = None) -> RenderableType:
-    """Without `in_full`, only the measures that decide. Print it with `crop=False`."""
+    """Without `in_full`, only the measures that failed. Print it with `crop=False`."""
     fields = [Paragraph(text, _label(label)) for label, text in _fields(one, in_full)]
     paths = {"Source": files.source, "Reference": files.reference, "Output": files.output} if files else {}
     whole = [_unbroken((_label(label), "dim"), visible(path)) for label, path in paths.items() if path]
@@ -39,38 +41,51 @@ def _diff_text(one: Explanation) -> Text:
     return Text(" " if one.sample.language == "en" else "").join(piece for piece in pieces if piece)
 
 
-def _heading(one: Explanation) -> list[Text]:
-    sample, own = one.sample, verdicts(one.sample, one.rules)
-    mark, colour = _MARKS[own.joint]
+def _heading(one: Explanation) -> list[RenderableType]:
+    sample = one.sample
+    mark, colour = _MARKS[passed(sample, one.rules)]
     title = _unbroken((f"{mark} ", f"bold {colour}"), (visible(sample.sample_id), "bold"))
-    outcome = Text.assemble(f"  {short_name(sample.task)} · {sample.language} · ")
-    outcome.append(CAUSE_LABELS[one.cause] if one.cause else "passed", colour)
-    return [title, outcome]
+    labels = [CAUSE_LABELS[one.cause]] if one.cause else []
+    labels += [f"{listed(one.side_effects)} changed"] if one.side_effects else []
+    outcome = Text.assemble(
+        f"{short_name(sample.task)} · {sample.language} · ", ("; ".join(labels) or "passed", colour)
+    )
+    return [title, Paragraph(outcome, "  ")]
 
 
 def _fields(one: Explanation, in_full: bool) -> list[Field]:
     fields = [("Instruction", Text(visible(one.instruction))), *_words(one, in_full)]
+    fields += [("Recogniser", Text(visible(note), "dim")) for note in one.recogniser_notes]
     if in_full:
         fields.append(("Verdicts", _verdicts(one)))
-    fields.append(("Why", Text(visible(one.reason))))
+    if in_full or one.cause or not one.side_effects:
+        fields.append(("Why", Text(visible(one.reason))))
+    fields += [(aspect.capitalize(), Text(visible(why))) for aspect, why in _aspect_reasons(one, in_full).items()]
     fields += [("Judge", Text(visible(rationale), "italic")) for rationale in one.rationales]
-    named_measures = [
-        named
-        for named in one.named_measures
-        if (named.name, named.measure.value) != ("transcript_predicted", one.sample.heard)
+    measures = [
+        m for m in one.named_measures if (m.name, m.measure.value) != ("transcript_predicted", one.sample.heard)
     ]
-    others = [named for named in named_measures if named.measure.rules == other_rules(one.rules)]
+    others = [named for named in measures if named.measure.rules == other_rules(one.rules)]
     gates = one.gates()
-    reported = [named for named in named_measures if in_full and named not in gates and named not in others]
-    fields += _measure_lines("Measures", gates + reported)
+    if in_full:
+        listed_elsewhere = {(named.part, named.name) for named in (*gates, *others)}
+        gates += [named for named in measures if (named.part, named.name) not in listed_elsewhere]
+    else:
+        gates = [named for named in gates if named.met is False] or gates
+    fields += _measure_lines("Measures", gates)
     if one.disagreement:
         fields.append(("Rules differ", Text(visible(one.disagreement))))
     if in_full or one.disagreement:
-        heading = "" if one.disagreement else f"{other_rules(one.rules).capitalize()}"
-        fields += _measure_lines(
-            heading, sorted((c for c in others if in_full or c.needs), key=lambda named: not named.needs)
-        )
+        heading = "" if one.disagreement else other_rules(one.rules).capitalize()
+        fields += _measure_lines(heading, sorted((m for m in others if in_full or m.needs), key=lambda m: not m.needs))
     return [(label, text) for label, text in fields if text]
+
+
+def _aspect_reasons(one: Explanation, in_full: bool) -> dict[str, str]:
+    """Those that changed, and in full also those with no verdict."""
+    kept, reasons = one.sample.kept or {}, one.sample.kept_reasons or {}
+    unscored = {aspect: prose(reasons[aspect]) for aspect, verdict in kept.items() if verdict is None}
+    return one.side_effects | (unscored if in_full and one.rules == "corrected" else {})
 
 
 def _words(one: Explanation, in_full: bool) -> list[Field]:
@@ -87,11 +102,14 @@ def _words(one: Explanation, in_full: bool) -> list[Field]:
 
 def _verdicts(one: Explanation) -> Text:
     own = verdicts(one.sample, one.rules)
-    named = [(name, getattr(own, name)) for name in VERDICT_NAMES]
+    named: list[tuple[str, bool | None]] = [(name, getattr(own, name)) for name in VERDICT_NAMES]
     parts = [(p.component_type, p.official if one.rules == "official" else p.target) for p in one.sample.components]
+    kept = list((one.sample.kept or {}).items()) if one.rules == "corrected" else []
+    if one.rules == "corrected" and one.sample.precise is not UNSET:
+        named.append(("precise", one.sample.precise))
     lines = (
         Text("  ").join(Text.assemble(_MARKS[value], f" {visible(name)}") for name, value in row)
-        for row in (named, parts)
+        for row in (named, parts, kept)
     )
     return Text("\n").join(line for line in lines if line)
 

@@ -1,28 +1,80 @@
 """What a reader must know to take a run's figures rightly."""
 
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import UNSET
+
 from sebench.benchmarks.samples import short_name
+from sebench.options import Rules
 from sebench.phrases import counted, listed
+from sebench.questions.ratings import LLM_ROLE
+from sebench.report.samples.causes import cause, verdicts
+from sebench.report.samples.fields import field_value
+from sebench.report.wording import NOT_MEASURED
 from sebench.run.records import Run, SampleResult
 
 PAPER_LANGUAGE_MODEL = "gemini-2.5-pro"
+BUILTIN_ROLE = "emotion"
+_RANGE = "a range runs from all failing to all passing."
 
 
-def run_notes(run: Run) -> list[str]:
+def run_notes(run: Run, rules: Rules | None = None) -> list[str]:
     """Facts about the results, fit to be published with them: they hold no path and no advice."""
-    notes = [_absent(run), _unscored(run), _not_attempted(run), _same_sound(run), _substitutes(run)]
+    rules = rules or run.info.rules
+    notes = [absent_note(run), _unscored(run, rules), _failed_anyway(run, rules), precise_note(run), builtin_note(run)]
+    notes += [_not_attempted(run), _same_sound(run), substitutes_note(run)]
     return [note for note in notes if note]
 
 
-def terminal_notes(run: Run, name_judges: bool) -> list[str]:
+def brief_notes(run: Run, rules: Rules) -> list[str]:
     """To go beside the run's own notes, which already say what is missing and what the language model cost."""
-    judges = _substitutes(run)
-    if judges and not name_judges:
-        judges = f"Judges that differ from the paper's: {', '.join(_substituted(run))}. `sebench report` names them."
-    return [note for note in (_unscored(run), _not_attempted(run), _same_sound(run), judges) if note]
+    unscored, roles = _unscored(run, rules), ", ".join(_substituted(run))
+    notes = [f"{unscored} {builtin_offer(run)}".strip(), precise_note(run), builtin_note(run), _not_attempted(run)]
+    notes += [_same_sound(run), f"Judges that are not the paper's: {roles}." if roles else ""]
+    return [note for note in notes if note]
 
 
-def _absent(run: Run) -> str:
-    statuses = run.summary.statuses
+def each_once(notes_by_run: Sequence[tuple[str, list[str]]]) -> list[str]:
+    """A note that only some runs have starts with the run's name."""
+    shared = [note for note in notes_by_run[0][1] if all(note in notes for _, notes in notes_by_run)]
+    return shared + [f"{name}: {note}" for name, notes in notes_by_run for note in notes if note not in shared]
+
+
+def precise_note(run: Run) -> str:
+    if any(sample.kept is UNSET for sample in run.samples):
+        return NOT_MEASURED
+    unchecked = [
+        (aspect, sample.kept_reasons[aspect])
+        for sample in run.samples
+        if sample.kept and sample.kept_reasons
+        for aspect in sample.kept
+        if sample.kept[aspect] is None
+    ]
+    if not unchecked:
+        return ""
+    [(why, _)] = Counter(why for _, why in unchecked).most_common(1)
+    aspects = listed(dict.fromkeys(aspect for aspect, _ in unchecked))
+    return f"Precise is a ceiling. {aspects.capitalize()}: {why[:1].lower()}{why[1:]}"
+
+
+def builtin_note(run: Run) -> str:
+    if BUILTIN_ROLE not in run.summary.setup.judges:
+        return ""
+    return (
+        "Emotion is by the built-in judge, which is for ranking systems: its rates are not the paper's. "
+        "It does not judge style, events or emotions that it does not know."
+    )
+
+
+def builtin_offer(run: Run) -> str:
+    waiting = any(s.target is None and field_value(s, entry, "target_emotion") for s, entry in run.rows)
+    judged = run.summary.setup.judges.keys() & {BUILTIN_ROLE, LLM_ROLE}
+    return "`--judge builtin` scores emotion on this machine." if waiting and not judged else ""
+
+
+def absent_note(run: Run) -> str:
+    statuses = Counter[str](sample.status for sample in run.samples)
     parts = [f"{count:,} {status}" for status in ("missing", "unreadable") if (count := statuses.get(status))]
     if not parts:
         return ""
@@ -32,10 +84,16 @@ def _absent(run: Run) -> str:
     )
 
 
-def _unscored(run: Run) -> str:
-    if not (count := run.summary.statuses.get("unscored")):
-        return ""
-    return f"{counted(count, 'sample')} unscored for want of a judge: a range runs from all failing to all passing."
+def _unscored(run: Run, rules: Rules) -> str:
+    """Its count is that of the Unscored column."""
+    if count := sum(cause(sample, rules) == "unscored" for sample in run.samples):
+        return f"{counted(count, 'sample')} unscored for want of a judge: {_RANGE}"
+    return f"Some verdicts lack a judge: {_RANGE}" if run.summary.statuses.get("unscored") else ""
+
+
+def _failed_anyway(run: Run, rules: Rules) -> str:
+    count = sum(sample.status == "unscored" and verdicts(sample, rules).joint is False for sample in run.samples)
+    return f"{counted(count, 'sample')} with a verdict unscored failed on another, and count as failed." * bool(count)
 
 
 def _not_attempted(run: Run) -> str:
@@ -57,9 +115,9 @@ def _sounds_the_same(sample: SampleResult) -> bool:
     return any((measure := measures.get("sounds_the_same")) and measure.value for measures in holders)
 
 
-def _substitutes(run: Run) -> str:
-    phrases = [f"{role}, {phrase}" for role, phrase in _substituted(run).items()]
-    return f"Judges that differ from the paper's: {'; '.join(phrases)}." if phrases else ""
+def substitutes_note(*runs: Run) -> str:
+    phrases = [f"{role}, {phrase}" for run in runs for role, phrase in _substituted(run).items()]
+    return f"Judges that differ from the paper's: {'; '.join(dict.fromkeys(phrases))}." if phrases else ""
 
 
 def _substituted(run: Run) -> dict[str, str]:

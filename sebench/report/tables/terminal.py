@@ -1,7 +1,7 @@
 """The table that `score` and `report` print. Print it with `crop=False`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.console import Group as Stack
@@ -10,95 +10,73 @@ from rich.text import Text
 from sebench.options import Rules
 from sebench.phrases import visible
 from sebench.report.document import Table, TableRow
-from sebench.report.formats.terminal import Columns, Paragraph, notes_list, signature_lines, titled_table
-from sebench.report.samples.causes import RULES_LABELS, other_rules
-from sebench.report.tables.breakdown import Breakdown, Group, breakdown
-from sebench.report.tables.notes import terminal_notes
-from sebench.report.tables.rates import (
-    KEY,
-    component_note,
-    failure_table,
-    group_row,
-    mean_note,
-    scope,
-    shown_groups,
-    split_note,
-)
-from sebench.report.wording import interval_text, percent, rate_text
+from sebench.report.formats.terminal import Columns, Paragraph, notes_list, signature_lines
+from sebench.report.samples.causes import RULES_LABELS
+from sebench.report.tables.breakdown import Breakdown, breakdown
+from sebench.report.tables.notes import brief_notes, each_once
+from sebench.report.tables.rates import KEY, left_out_of_mean, rates_table, scope, shown_groups
+from sebench.report.wording import AT_MOST
 from sebench.run.records import Rate, Run
 
-WIDE = 104  # from here on there is room for bars and whole words
+WIDE = 110  # from here on there is room for bars and for intervals' decimals
 BAR_CELLS = 20
+_STYLES = {"n": "dim", "Joint": "cyan", "95% CI": "dim", "Precise": "cyan"}
 
 
-def run_table(run: Run, rules: Rules | None = None) -> RenderableType:
-    table = breakdown(run, rules=rules)
-    return Stack(*_rates(table), _ending(run, table, terminal_notes(run, name_judges=False)))
-
-
-def full_table(table: Breakdown) -> RenderableType:
-    """With the failure split, and the notes in full."""
-    run = table.run
-    failures = [titled_table(failed), ""] if (failed := failure_table(table)).rows else []
-    return Stack(
-        *_rates(table), *failures, _ending(run, table, [split_note(table), *terminal_notes(run, name_judges=True)])
+def run_table(*runs: Run, rules: Rules | None = None) -> RenderableType:
+    """Each run's rates, and then the notes that cannot wait, each only once."""
+    tables = [breakdown(run, rules=rules) for run in runs]
+    facts = each_once(
+        [(table.name, [KEY, *brief_notes(table.run, table.rules), *left_out_of_mean(table)]) for table in tables]
     )
-
-
-def _rates(table: Breakdown) -> list[RenderableType]:
-    title = Text.assemble(
-        (visible(table.name), "bold"), f" · {scope(table)} · % passing under {RULES_LABELS[table.rules]}"
-    )
-    return [Paragraph(title), "", _RatesTable(table), ""]
-
-
-def _ending(run: Run, table: Breakdown, notes: list[str]) -> RenderableType:
-    facts = [KEY, mean_note(table), component_note(table), *notes]
-    return Stack(notes_list(facts, run.info.notes), signature_lines({table.name: table.signature}))
+    warnings = each_once([(table.name, table.run.info.notes) for table in tables])
+    signatures = signature_lines({table.name: table.signature for table in tables})
+    return Stack(*map(RatesTable, tables), notes_list(facts, warnings), signatures)
 
 
 @dataclass(frozen=True)
-class _RatesTable:
+class RatesTable:
+    """The rates, fitted to the window."""
+
     table: Breakdown
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Columns]:
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
         table, wide = self.table, options.max_width >= WIDE
-        bars = wide and not options.ascii_only
-        rows, styles = [], []
-        for group in shown_groups(table):
-            cells = _cells(group, [_bar(group.rates.joint) if table.asked or not group.values else ("", "")] * bars)
-            rows.append(group_row(group, [text for text, _ in cells]))
-            styles.append(["" if group.values else "bold", *(style for _, style in cells)])
-        if mean := table.mean:
-            figures = ["", "", "", percent(mean.joint), "", *[""] * bars, percent(mean.other_joint), ""]
-            rows.append(TableRow([f"mean of {len(mean.tasks)}", *figures], ruled=True))
-            styles.append(["bold", "", "", "", "bold cyan", *[""] * (3 + bars)])
-        headings = ["Task", "n", "Target", "Preservation" if wide else "Preserv.", "Joint", "95% CI", *[""] * bars]
-        other = RULES_LABELS[other_rules(table.rules)]
-        over = tuple(other.replace(", ", ",\n").split("\n"))
-        # The heading is padded so that the rule set's name stands over its two columns and no other.
-        beside = "Joint".rjust(max(map(len, over)) - len("  Differ"))
-        yield Columns(Table("", [*headings, beside, "Differ"], rows, over_last_columns=over), styles)
+        rates = _with_rules_above(rates_table(table, whole_points=not wide))
+        if wide and not options.ascii_only:
+            shown = shown_groups(table)
+            rates = _with_bars(rates, [_bar(g.rates.joint) if table.asked or not g.values else "" for g in shown])
+        title = f" · {scope(table)} · % passing under {RULES_LABELS[table.rules]}"
+        yield Paragraph(Text.assemble((visible(table.name), "bold"), title))
+        yield from ("", Columns(rates, [_styles(rates, row) for row in rates.rows]), "")
 
 
-def _cells(group: Group, bar: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    rates = group.rates
-    return [
-        (f"{rates.joint.total:,}", "dim"),
-        _rate(rates.target),
-        _rate(rates.preservation),
-        _rate(rates.joint, "cyan" if group.values else "bold cyan"),
-        (interval_text(rates.joint), "dim"),
-        *bar,
-        _rate(group.other_joint),
-        (f"{group.differ:,}", "" if group.differ else "dim"),
+def _with_rules_above(rates: Table) -> Table:
+    """The heading is padded so that the rule set's name stands over its own columns and no other."""
+    first = next(number for number, name in enumerate(rates.columns) if name.startswith("Joint under"))
+    over, rest = tuple(rates.columns[first].split("\n")[1:]), rates.columns[first + 1 :]
+    joint = "Joint".rjust(max(map(len, over)) - sum(len(f"  {name}") for name in rest))
+    return replace(rates, columns=[*rates.columns[:first], joint, *rest], over_last_columns=over)
+
+
+def _with_bars(rates: Table, bars: list[str]) -> Table:
+    place = rates.columns.index("95% CI") + 1
+    rows = [
+        replace(row, cells=[*row.cells[:place], bar, *row.cells[place:]])
+        for row, bar in zip(rates.rows, [*bars, ""], strict=False)  # the mean has none
     ]
+    return replace(rates, columns=[*rates.columns[:place], "", *rates.columns[place:]], rows=rows)
 
 
-def _rate(rate: Rate, style: str = "") -> tuple[str, str]:
-    return rate_text(rate), "yellow" if rate.unscored else style
-
-
-def _bar(rate: Rate) -> tuple[str, str]:
+def _bar(rate: Rate) -> str:
     sure, possible = (round(BAR_CELLS * bound) for bound in rate.bounds or (0, 0))
-    return ("━" * sure + "┄" * (possible - sure)).ljust(BAR_CELLS), "yellow" if rate.unscored else "cyan"
+    return ("━" * sure + "┄" * (possible - sure)).ljust(BAR_CELLS)
+
+
+def _styles(rates: Table, row: TableRow) -> list[str]:
+    """Yellow marks a range or a ceiling."""
+    styles = ["" if row.indented else "bold"]
+    for name, cell in zip(rates.columns[1:], row.cells[1:], strict=True):
+        unsure = name != "95% CI" and ("–" in cell[1:] or AT_MOST in cell or "┄" in cell)
+        styles.append("yellow" if unsure else _STYLES.get(name, "" if name else "cyan"))
+    return styles
