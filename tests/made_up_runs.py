@@ -233,9 +233,9 @@ def _with_kept(sample, entry, seed, care, speaker_model):
             "voice": ("voice_similarity", Measure(round(0.9 - 0.4 * off, 4), low=0.5)),
             "pace": ("pace_ratio", Measure(round(1 + 0.1 * off, 4), 0.9, 1.1)),
             "pitch": ("pitch_shift", Measure(round(-off, 4), -1, 1, "st")),
-            "sound": ("sound_added", Measure(round(3 * off, 4), high=3, unit="dB")),
+            "sound": ("noise_added", Measure(round(3 * off, 4), high=3, unit="dB")),
         }[aspect]
-        measures[name] = measure
+        measures[name] = structs.replace(measure, check=aspect)
     precise = _all([sample.joint, *kept.values()])
     reward = None if None in (sample.target, *kept.values()) else float(precise)
     found = {"precise": precise, "kept": kept, "kept_reasons": reasons, "reward": reward}

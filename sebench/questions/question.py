@@ -51,6 +51,7 @@ class Measure(Struct, frozen=True, omit_defaults=True):
     high: float | None = None
     unit: str = ""
     rules: Literal["both", "corrected", "official", "diagnostic"] = "both"
+    check: str = ""  # the check that took it, such as an aspect; empty for those of the edits and the words
 
     @property
     def missed_bound(self) -> float | None:

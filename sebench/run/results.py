@@ -84,8 +84,8 @@ def _result(
     )
     compositional = sample.task == COMPOSITIONAL
     measures = merge_measures(ours.preservation, theirs.preservation)
-    for check in ours.checks.values():
-        measures |= check.measures
+    for name, check in ours.checks.items():
+        measures |= {key: msgspec.structs.replace(measure, check=name) for key, measure in check.measures.items()}
     return SampleResult(
         sample.sample_id,
         sample.task,

@@ -1,9 +1,12 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 import sebench
+from sebench.benchmarks.samples import NO_EDIT
 from sebench.report.formats.table import FORMATS, Format
 from tests.made_up_runs import made_up_run
 
@@ -37,3 +40,15 @@ def test_the_commands_load_no_format_until_one_is_used():
     code = "import sys, sebench.cli.main; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {name for name in loaded if name.startswith("sebench.report.formats.")} == {"sebench.report.formats.table"}
+
+
+def test_a_tables_row_that_asks_for_no_edit_reaches_every_report():
+    sample, entry = RUN.rows[0]
+    row = {name: value for name, value in entry.row.items() if name != "anchor"}
+    row |= {"task": NO_EDIT, "codec": "opus", "text_from": "recogniser"}
+    run = replace(RUN, samples=[structs.replace(sample, task=NO_EDIT)], dataset=[structs.replace(entry, row=row)])
+    assert "| no-edit | 1 |" in (text := sebench.report_runs(run, by="codec").text("markdown")) and "opus" in text
+    assert "the recogniser's reading" in text
+    assert "no-edit · en" in sebench.show_samples(run, sample.sample_id).text()
+    assert sebench.samples_frame(run)["codec"].to_list() == ["opus"]
+    assert sebench.compare(run, run).rows[0].task == NO_EDIT

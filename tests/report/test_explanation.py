@@ -78,3 +78,9 @@ def test_a_run_from_before_precise_opens_whole_and_says_what_was_not_measured():
     assert "the new words" in everything and "target_present" not in everything
     with pytest.raises(SebenchError, match="not measured"):
         show_samples(STORED, cause="voice")
+
+
+def test_a_part_fails_even_if_a_later_one_of_its_kind_passes():
+    sample = next(one for one in RUN.samples if one.components and one.joint and one.precise)
+    parts = tuple(structs.replace(sample.components[0], target=verdict) for verdict in (False, True))
+    assert failed_parts(structs.replace(sample, components=parts), "corrected") == [parts[0].component_type]

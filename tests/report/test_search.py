@@ -88,7 +88,7 @@ def test_each_aspect_is_a_cause_and_a_missing_output_has_none():
 
 
 def test_a_side_effects_near_miss_does_not_stand_in_for_the_edits():
-    measures = {"voice_similarity": Measure(0.45, low=0.5)}
+    measures = {"voice_similarity": Measure(0.45, low=0.5, check="voice")}
     own = {"preservation": True, "measures": measures, "kept": {"voice": False}, "kept_reasons": {"voice": "Other."}}
     assert shortfall(structs.replace(RUN.samples[0], target=True, joint=True, **own), "corrected") == pytest.approx(0.1)
     assert shortfall(structs.replace(RUN.samples[0], target=False, joint=False, **own), "corrected") == math.inf

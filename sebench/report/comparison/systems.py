@@ -18,7 +18,14 @@ from sebench.report.document import Record, Report, Table, TableRow
 from sebench.report.formats.terminal import plain_report
 from sebench.report.samples.causes import RULES_LABELS, checked_rules, unjudged_keys
 from sebench.report.samples.fields import split_names, with_rows
-from sebench.report.tables.notes import BUILTIN_ROLE, builtin_note, each_once, precise_note, substitutes_note
+from sebench.report.tables.notes import (
+    BUILTIN_ROLE,
+    builtin_note,
+    each_once,
+    precise_note,
+    substitutes_note,
+    transcripts_note,
+)
 from sebench.report.tables.report import mean_columns, rate_columns
 from sebench.report.wording import (
     AT_MOST,
@@ -241,7 +248,7 @@ def _notes(systems: Systems, names: list[str], columns: list[_Column], cells: li
         notes += each_once(
             [(name, [*filter(None, [precise_note(run)])]) for name, run in zip(names, systems.runs, strict=True)]
         )
-    notes += [*map(builtin_note, systems.runs), substitutes_note(*systems.runs)]
+    notes += [*map(builtin_note, systems.runs), transcripts_note(systems.runs[0]), substitutes_note(*systems.runs)]
     counts = [f"{some:,} of {total:,} in {short_name(task)}" for task, (some, total) in systems.judged.items()]
     notes += [f"Rates are among the samples that were judged: {listed(counts)}."] if counts else []
     return [note for note in dict.fromkeys(notes) if note]

@@ -46,8 +46,7 @@ class NamedMeasure:
     @property
     def decides(self) -> str:
         """An aspect, WORDS, or else its part."""
-        aspect = self.name.partition("_")[0]
-        return self.part or (WORDS if self.name in _WORD_GATES else aspect if aspect in ASPECTS else "")
+        return self.measure.check or (WORDS if self.name in _WORD_GATES else self.part)
 
     @property
     def met(self) -> bool | None:
@@ -148,9 +147,9 @@ def named_measures(sample: SampleResult) -> list[NamedMeasure]:
 def failed_parts(sample: SampleResult, rules: Rules) -> list[str]:
     """In the terms of `NamedMeasure.decides`."""
     own = verdicts(sample, rules)
-    parts = {part.component_type: part.official if rules == "official" else part.target for part in sample.components}
-    parts = (parts or {"": own.target}) | {WORDS: own.preservation}
-    return [*(part for part, verdict in parts.items() if verdict is False), *changed_aspects(sample, rules)]
+    parts = [(part.component_type, part.official if rules == "official" else part.target) for part in sample.components]
+    parts = [*(parts or [("", own.target)]), (WORDS, own.preservation)]
+    return [*dict.fromkeys(part for part, verdict in parts if verdict is False), *changed_aspects(sample, rules)]
 
 
 def missed_measures(sample: SampleResult, rules: Rules) -> list[NamedMeasure]:
@@ -180,8 +179,8 @@ def precise_columns(sample: SampleResult) -> Record:
 
 
 def _applies(named: NamedMeasure, rules: Rules) -> bool:
-    """The official rules have no aspects."""
-    return named.measure.rules in ("both", rules) and not (rules == "official" and named.decides in ASPECTS)
+    """The official rules have no checks."""
+    return named.measure.rules in ("both", rules) and not (rules == "official" and named.measure.check)
 
 
 def _recogniser_notes(sample: SampleResult) -> list[str]:

@@ -63,7 +63,7 @@ def useful_fields(run: Run) -> list[str]:
 
 def anchors(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
     holders = row["components"] if row.get("task") == COMPOSITIONAL else (row,)
-    return (holder["anchor"] for holder in holders)
+    return (holder["anchor"] for holder in holders if holder.get("anchor"))
 
 
 def _resolve(run: Run, name: str) -> str:

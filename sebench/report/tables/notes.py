@@ -23,7 +23,7 @@ def run_notes(run: Run, rules: Rules | None = None) -> list[str]:
     """Facts about the results, fit to be published with them: they hold no path and no advice."""
     rules = rules or run.info.rules
     notes = [absent_note(run), _unscored(run, rules), _failed_anyway(run, rules), precise_note(run), builtin_note(run)]
-    notes += [_not_attempted(run), _same_sound(run), substitutes_note(run)]
+    notes += [_not_attempted(run), _same_sound(run), transcripts_note(run), substitutes_note(run)]
     return [note for note in notes if note]
 
 
@@ -82,6 +82,11 @@ def absent_note(run: Run) -> str:
         f"Of {counted(len(run.samples), 'output')}, {listed(parts)}: "
         "failed under the corrected rules, left out under the official rules."
     )
+
+
+def transcripts_note(run: Run) -> str:
+    count = sum("text_from" in entry.row for entry in run.dataset)
+    return f"For {counted(count, 'sample')}, the source's words are the recogniser's reading of it." * bool(count)
 
 
 def _unscored(run: Run, rules: Rules) -> str:

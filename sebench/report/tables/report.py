@@ -7,7 +7,7 @@ from sebench.report.document import Record, Report
 from sebench.report.formats.terminal import plain_report
 from sebench.report.samples.causes import CAUSES, RULES_LABELS, other_rules
 from sebench.report.tables.breakdown import Breakdown, Group
-from sebench.report.tables.notes import absent_note, builtin_offer, run_notes
+from sebench.report.tables.notes import absent_note, builtin_offer, run_notes, transcripts_note
 from sebench.report.tables.rates import (
     LONG_KEY,
     component_note,
@@ -28,8 +28,8 @@ def run_report(table: Breakdown) -> Report:
     run, signatures = table.run, {table.name: table.signature}
     details = [one for one in (failure_table(table), kept_table(table), *means_tables(table)) if one.rows]
     notes = [note for note in (LONG_KEY, mean_note(table), component_note(table), *run_notes(run, table.rules)) if note]
-    said_by_run = absent_note(run)
-    facts = [note for note in (*notes, builtin_offer(run)) if note != said_by_run]
+    said_by_run = absent_note(run), transcripts_note(run)
+    facts = [note for note in (*notes, builtin_offer(run)) if note not in said_by_run]
     return Report(
         signatures=signatures,
         judges=run.summary.setup.judges,
