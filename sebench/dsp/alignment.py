@@ -41,6 +41,9 @@ MATCH_REACH = 4
 LEAST_LIKENESS = 0.35  # unrelated speech seldom reaches it; the same words in a hall or another voice give about 0.55
 SHARE_OF_TYPICAL = 0.7
 
+EVEN_REACH = 25  # frames; a level is evened out over about a second
+FAINTEST_SPEECH = 1e-6  # of the loudest second's power
+
 
 @dataclass(frozen=True)
 class Alignment:
@@ -65,11 +68,14 @@ class Alignment:
         around = moving_mean(self.similarity, MATCH_REACH)
         return (np.bincount(self.source_frames, around) / np.bincount(self.source_frames)).astype(np.float32)
 
+    def typical_likeness(self) -> float:
+        speech = speech_frames(self.source_bands)
+        return float(np.median(self.likeness()[speech])) if speech.any() else 0
+
     def matched(self) -> Mask:
         """Speech frames of the source whose sound is found in the output; none if the clips say different things."""
-        likeness, speech = self.likeness(), speech_frames(self.source_bands)
-        typical = float(np.median(likeness[speech])) if speech.any() else 0
-        return speech & (likeness > SHARE_OF_TYPICAL * typical) & (typical > LEAST_LIKENESS)
+        speech, typical = speech_frames(self.source_bands), self.typical_likeness()
+        return speech & (self.likeness() > SHARE_OF_TYPICAL * typical) & (typical > LEAST_LIKENESS)
 
 
 def bands(samples: Samples) -> Frames:
@@ -89,6 +95,16 @@ def speech_frames(power: Frames) -> Mask:
 def align_clips(source: Clip, output: Clip) -> Alignment:
     """Once a pair, however many judges ask."""
     return output.derived(("alignment", source.id), lambda: align(source.at_16k, output.at_16k))
+
+
+def align_at_any_level(source: Clip, output: Clip) -> Alignment:
+    """Also finds the source's words where other sound in the output is far louder than they are."""
+    samples = output.at_16k
+    blocks = np.pad(samples, (0, -len(samples) % HOP)).reshape(-1, HOP)
+    power = moving_mean(blocks.var(axis=1), EVEN_REACH)
+    evened = blocks / np.sqrt(np.maximum(power, power.max() * FAINTEST_SPEECH + SILENT_POWER))[:, None]
+    found = align_clips(source, output), align(source.at_16k, evened.ravel()[: len(samples)])
+    return max(found, key=Alignment.typical_likeness)
 
 
 def align(source: Samples, output: Samples) -> Alignment:

@@ -45,6 +45,11 @@ def mel_power(
     return power(samples, size, hop, mel_bank(size, bands, low_hz, high_hz))
 
 
+def widened(mask: npt.NDArray[np.bool_], reach: int) -> npt.NDArray[np.bool_]:
+    """True within `reach` frames of a true frame."""
+    return np.asarray(sliding_window_view(np.pad(mask, reach), 2 * reach + 1).any(axis=1))
+
+
 def moving_mean(values: Frames, reach: int) -> Frames:
     """The mean over `reach` frames to either side, with the first and last frames repeated."""
     padded = values[np.arange(-reach - 1, len(values) + reach).clip(0, len(values) - 1)]

@@ -29,3 +29,15 @@ class CompareVoices(Question[Similarity], frozen=True):
 
     audio: AudioId
     other: AudioId
+
+
+class CompareSpokenVoice(Question[Similarity], frozen=True):
+    """The voice in which the output says the source's words, against a reference. Other sound in it is left out."""
+
+    kind = "spoken-voice"
+    role = "speaker"
+    answer_type = Similarity
+
+    source: AudioId
+    output: AudioId
+    reference: AudioId
