@@ -12,16 +12,17 @@ import numpy as np
 import numpy.typing as npt
 
 from sebench.audio import RATE, Clip, Samples
+from sebench.dsp import spectra
 from sebench.dsp.dtw import Indices, best_path
 from sebench.dsp.levels import loud_frame
-from sebench.dsp.spectra import Frames, mel_power, moving_mean
+from sebench.dsp.spectra import Frames, mel_bank, mel_power, moving_mean
 
 Mask = npt.NDArray[np.bool_]
 Times = npt.NDArray[np.float64]
 
-HOP = 320
+SIZE, HOP = 512, 320
 FRAME_SECONDS = HOP / RATE
-BANDS = 32
+BANDS, LOW_HZ, HIGH_HZ = 32, 80, 7000
 SILENT_POWER = 1e-10
 SPEECH_RANGE = 1e-3  # speech lies within 30 dB of the loud frames
 ABOVE_BACKGROUND, HIGHEST_BACKGROUND = 4.0, 0.25
@@ -78,9 +79,21 @@ class Alignment:
         return speech & (self.likeness() > SHARE_OF_TYPICAL * typical) & (typical > LEAST_LIKENESS)
 
 
+def spectrogram(clip: Clip) -> Frames:
+    """The power at each frequency in each frame of an alignment, once a clip."""
+    return clip.derived("spectrogram", lambda: spectra.power(clip.at_16k, SIZE, HOP))
+
+
+def clip_bands(clip: Clip) -> Frames:
+    return clip.derived("bands", lambda: _scaled(spectrogram(clip) @ mel_bank(SIZE, BANDS, LOW_HZ, HIGH_HZ)))
+
+
 def bands(samples: Samples) -> Frames:
     """Mel power, scaled so that the loud frames sum to about 1."""
-    power = mel_power(samples, hop=HOP, bands=BANDS)
+    return _scaled(mel_power(samples, SIZE, HOP, BANDS, LOW_HZ, HIGH_HZ))
+
+
+def _scaled(power: Frames) -> Frames:
     loud = loud_frame(power.sum(axis=1))
     return np.asarray(power / max(loud, power.max() * SPEECH_RANGE, SILENT_POWER))
 
@@ -94,7 +107,7 @@ def speech_frames(power: Frames) -> Mask:
 
 def align_clips(source: Clip, output: Clip) -> Alignment:
     """Once a pair, however many judges ask."""
-    return output.derived(("alignment", source.id), lambda: align(source.at_16k, output.at_16k))
+    return output.derived(("alignment", source.id), lambda: _align(clip_bands(source), clip_bands(output)))
 
 
 def align_at_any_level(source: Clip, output: Clip) -> Alignment:
@@ -103,13 +116,16 @@ def align_at_any_level(source: Clip, output: Clip) -> Alignment:
     blocks = np.pad(samples, (0, -len(samples) % HOP)).reshape(-1, HOP)
     power = moving_mean(blocks.var(axis=1), EVEN_REACH)
     evened = blocks / np.sqrt(np.maximum(power, power.max() * FAINTEST_SPEECH + SILENT_POWER))[:, None]
-    found = align_clips(source, output), align(source.at_16k, evened.ravel()[: len(samples)])
+    found = align_clips(source, output), _align(clip_bands(source), bands(evened.ravel()[: len(samples)]))
     return max(found, key=Alignment.typical_likeness)
 
 
 def align(source: Samples, output: Samples) -> Alignment:
     """Align two 16 kHz clips of any length, silent ones too."""
-    powers = bands(source), bands(output)
+    return _align(bands(source), bands(output))
+
+
+def _align(*powers: Frames) -> Alignment:
     # With silence at both ends, a tightly trimmed clip has something for the other's padding to match.
     before, after = _features(*(np.pad(power, ((EDGE, EDGE), (0, 0))) for power in powers))
     rows, columns = _path(before, after)

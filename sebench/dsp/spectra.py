@@ -18,13 +18,17 @@ def framed(samples: Samples, size: int, hop: int) -> Frames:
     return sliding_window_view(np.pad(samples, (size // 2, size - size // 2)), size)[::hop]
 
 
+def windowed_power(frames: Frames) -> Frames:
+    """The power spectrum along the last axis, through a Hann window."""
+    spectrum = np.fft.rfft(frames * np.hanning(frames.shape[-1] + 1)[:-1].astype(np.float32))
+    return np.asarray(spectrum.real**2 + spectrum.imag**2)
+
+
 def power(samples: Samples, size: int, hop: int, bank: Frames | None = None) -> Frames:
     """Hann-windowed power of each frame: [frames, size // 2 + 1], or [frames, bands] through a `bank`."""
-    frames, window = framed(samples, size, hop), np.hanning(size + 1)[:-1].astype(np.float32)
-    blocks = []
+    frames, blocks = framed(samples, size, hop), []
     for start in range(0, len(frames), BLOCK_FRAMES):
-        spectrum = np.fft.rfft(frames[start : start + BLOCK_FRAMES] * window)
-        bins = spectrum.real**2 + spectrum.imag**2
+        bins = windowed_power(frames[start : start + BLOCK_FRAMES])
         blocks.append(bins if bank is None else bins @ bank)
     return np.concatenate(blocks, dtype=np.float32)
 

@@ -11,6 +11,7 @@ from sebench.judges.judge import Judge
 from sebench.judges.prosody.level import LevelJudge
 from sebench.judges.prosody.pitch import PitchJudge
 from sebench.judges.prosody.timing import TimingJudge
+from sebench.judges.sound.judge import SoundJudge
 from sebench.judges.speaker import SpeakerJudge
 
 _LISTED: list[type[Judge]] = [
@@ -20,6 +21,7 @@ _LISTED: list[type[Judge]] = [
     TimingJudge,
     PitchJudge,
     LevelJudge,
+    SoundJudge,
     SpeakerJudge,
     DnsmosJudge,
     ReverbJudge,

@@ -36,8 +36,27 @@ class CompareSpokenVoice(Question[Similarity], frozen=True):
 
     kind = "spoken-voice"
     role = "speaker"
-    answer_type = Similarity
 
     source: AudioId
     output: AudioId
     reference: AudioId
+
+
+class EmbedExcerpt(Question[Embedding], frozen=True):
+    """Short stretches that are spread evenly over the clip's speech."""
+
+    kind = "excerpt-voiceprint"
+    role = "speaker"
+
+    audio: AudioId
+    stretches: int
+
+
+class CompareVoiceWithSource(Question[Similarity], frozen=True):
+    """On an excerpt of the source, and the same words in the output."""
+
+    kind = "kept-voice"
+    role = "speaker"
+
+    source: AudioId
+    output: AudioId

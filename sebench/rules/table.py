@@ -8,6 +8,7 @@ from sebench.rules import (
     content,
     emotion,
     enhancement,
+    kept,
     paralinguistic,
     pitch,
     room,
@@ -48,4 +49,10 @@ EDITS: dict[type[edits.Edit], EditRule] = {
     edits.BackgroundEdit: background,
 }
 
-CHECKS: dict[str, Check] = {}
+CHECKS: dict[str, Check] = {
+    "voice": kept.voice,
+    "pace": kept.pace,
+    "pitch": kept.pitch,
+    "sound": kept.sound,
+    "locality": kept.locality,
+}

@@ -51,7 +51,7 @@ MEANS = {
     "voice_similarity": Averaged("Voice similarity", "", True, _plain("voice_similarity", "speaker_similarity")),
     "pace_drift": Averaged("Pace drift", "%", False, _plain("pace_ratio", change=lambda ratio: abs(ratio - 1))),
     "pitch_drift": Averaged("Pitch drift", "st", False, _plain("pitch_shift", change=abs)),
-    "change_outside_edit": Averaged("Change outside the edit", "", False, _plain("change_outside_edit")),
+    "change_outside_edit": Averaged("Change outside the edit", "dB", False, _plain("change_outside_edit")),
     "utmos": Averaged("UTMOS", "", True, _plain("utmos")),
     "stoi": Averaged("STOI", "", True, _plain("stoi")),
     "stoi_gain": Averaged("STOI gain", "", True, _plain("stoi_gain")),

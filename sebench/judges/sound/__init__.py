@@ -1,0 +1,1 @@
+"""What changed in the recording, as opposed to the speech."""
