@@ -100,7 +100,7 @@ class SpeakerJudge(Judge):
             return Embedding(())
         frames = fbank.frames_of(self._scaled(samples))
         starts = np.rint((moments * RATE - fbank.SIZE / 2) / fbank.HOP - STRETCH / 2).clip(0, len(frames) - STRETCH)
-        return self._embed_frames([frames[(starts.astype(int)[:, None] + np.arange(STRETCH)).ravel()]])
+        return self._embed_frames([frames[np.unique(starts.astype(int)[:, None] + np.arange(STRETCH))]])
 
     def _embed_frames(self, pieces: Iterable[Frames]) -> Embedding:
         features = (fbank.log_mel(piece, self._settings["window"]) for piece in pieces)

@@ -19,6 +19,7 @@ ONSET_FLOOR = 1e-4
 LEAST_ONSETS = 3
 LEAST_JUMP = 2  # frames; the alignment itself errs by less
 JUMP_SPREADS = 5  # times the median jump, so that re-spoken timing is not taken for changed words
+WORST_MISS = 4  # frames; a stretch that is further off counts no more against a ratio
 REFITS = 3
 LEAST_PAUSES = 2
 STRETCHES_BESIDE_PAUSE = 2  # with fewer, it is the silence between the speech and a click or a breath
@@ -27,6 +28,7 @@ STRETCHES_BESIDE_PAUSE = 2  # with fewer, it is the silence between the speech a
 class TimingJudge(Judge):
     kind = "timing"
     roles = ("timing",)
+    revision = 2
 
     def measure(self, question: CompareTiming, context: Context, /) -> Timing:
         source, output = context.clip(question.source), context.clip(question.output)
@@ -42,7 +44,7 @@ def speech_ratio(alignment: Alignment) -> float | None:
     if len(before) < LEAST_ONSETS:
         return None
     after = alignment.to_output(before * FRAME_SECONDS) / FRAME_SECONDS
-    took, ratio = np.diff(before), float(np.median((after[2:] - after[:-2]) / (before[2:] - before[:-2])))
+    took, ratio = np.diff(before), _commonest_ratio(before, after)
     tolerance = max(LEAST_JUMP * max(ratio, 1), JUMP_SPREADS * float(np.median(np.abs(_jumps(before, after, ratio)))))
     for _ in range(REFITS):
         jumps = _lasting_jumps(before, after, ratio)
@@ -52,9 +54,17 @@ def speech_ratio(alignment: Alignment) -> float | None:
     speech_jumps = _jumps(_spoken(alignment.source_bands, before), _spoken(alignment.output_bands, after), ratio)
     inner = np.minimum(np.cumsum(steady), np.cumsum(steady[::-1])[::-1]) >= STRETCHES_BESIDE_PAUSE
     pauses = ~steady & inner & (np.abs(speech_jumps) < np.abs(jumps) / 2)
-    if pauses.sum() >= LEAST_PAUSES:
+    if len(np.unique(np.cumsum(steady)[pauses])) >= LEAST_PAUSES:  # with no steady stretch between, two are one
         ratio += float(jumps[steady | pauses].sum() / took[steady | pauses].sum())
     return ratio if ratio > 0 else None
+
+
+def _commonest_ratio(before: Indices, after: Times) -> float:
+    """The ratio that the most stretches bear out. In a short clip, changed words would sway even a median."""
+    spans = [(after[step:] - after[:-step]) / (before[step:] - before[:-step]) for step in (1, 2)]
+    ratios = np.unique(np.concatenate(spans).round(3))
+    misses = np.abs(np.diff(after) - ratios[:, None] * np.diff(before))
+    return float(ratios[np.minimum(misses, WORST_MISS).sum(axis=1).argmin()])
 
 
 def _jumps(before: Indices | Times, after: Times, ratio: float) -> Times:

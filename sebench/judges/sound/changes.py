@@ -26,6 +26,7 @@ SILENCE = 1e-6
 EDGE_FRAMES = 15  # before and after the speech, where a background shows best
 QUIET_SHARE = 1 / 8
 NOISE_SLACK = 3  # a band's background may grow this many times before the excess counts
+LEAST_RISE, LEAST_FALL = 1.6, 2.5
 RUMBLE_HZ = 100  # vocoders drop what lies below
 
 DEEPEST, FAINTEST = 1e-3, 1e-5  # detail counts down to these shares of its band's power, and of the speech's
@@ -75,8 +76,8 @@ def compare(
     more_noise = np.maximum(noises[1] - noises[0], 0), np.maximum(noises[0] - noises[1], 0)
     lost = -_band_gains(before, after, LOST_FLOOR)
     return SoundChange(
-        noise_added=_excess(noises[1], noises[0]),
-        noise_removed=_excess(*(noise[BAND_HZ > RUMBLE_HZ] for noise in noises)),
+        noise_added=_excess(noises[1], noises[0], LEAST_RISE),
+        noise_removed=_excess(noises[0][BAND_HZ > RUMBLE_HZ], noises[1][BAND_HZ > RUMBLE_HZ], LEAST_FALL),
         decay_ratio=round(_decay(after, floor, pace, more_noise[1]) / _decay(before, floor, 1, more_noise[0]), 3),
         ripple_added=_rounded(_ripple(after) - _ripple(before)),
         hiss_added=_rounded(_hiss(after, floor) - _hiss(before, floor)),
@@ -106,8 +107,10 @@ def _background(bands: Frames) -> Frames:
     return np.asarray(bands[np.argsort(bands.sum(axis=1))[: int(len(bands) * QUIET_SHARE) + 1]].mean(axis=0))
 
 
-def _excess(noise: Frames, other: Frames) -> float:
-    return _rounded(_db(max(np.maximum(noise - NOISE_SLACK * other, 0).sum(), SILENCE)))
+def _excess(noise: Frames, other: Frames, least_ratio: float) -> float:
+    """A vocoder moves a loud background from band to band, so the whole of it must differ too."""
+    excess = np.maximum(noise - NOISE_SLACK * other, 0).sum() * (noise.sum() > least_ratio * other.sum())
+    return _rounded(_db(max(excess, SILENCE)))
 
 
 def _decay(side: Side, floor: Frames, pace: float, noise: Frames) -> float:

@@ -28,7 +28,7 @@ class Spectrum(NamedTuple):
     hiss_added: float
 
 
-SAME_DELIVERY, NEW_DELIVERY = Spectrum(15, 20, 7, 3.5), Spectrum(22, 25, 10, 4.5)
+SAME_DELIVERY, NEW_DELIVERY = Spectrum(15, 20, 7, 3.5), Spectrum(25, 25, 10, 4.5)
 
 
 def applies(case: Case) -> bool:
