@@ -36,4 +36,4 @@ def _bank() -> Frames:
     """Unlike `spectra.mel_bank`, the triangles' sides are straight on the mel scale."""
     mel = np.log1p(np.fft.rfftfreq(FFT_SIZE, 1 / RATE) / 700)
     edges, step = np.linspace(np.log1p(LOW_HZ / 700), mel[-1], BINS + 2, retstep=True)
-    return np.maximum(0, 1 - np.abs(mel[:, None] - edges[1:-1]) / step, dtype=np.float32)
+    return np.asarray(np.maximum(0, 1 - np.abs(mel[:, None] - edges[1:-1]) / step), np.float32)

@@ -31,7 +31,7 @@ KEPT_SILENCE_BLOCKS = 25  # half a second on each side of any sound
 WORD_MARGIN = 4  # frames of the alignment, which take in weak consonants and short gaps
 STRETCH = 20  # frames of the filterbank, so 0.2 s
 LEAST_STRETCHES, SHORT_EXCERPT, LONG_EXCERPT = 2, 8, 25
-DOUBTFUL = (0.4, 1.05)  # times the threshold; a short excerpt's cosine in this range gives way to a long one's
+DOUBTFUL = (0.5, 1.05)  # times the threshold; a short excerpt's cosine in this range gives way to a long one's
 PEAK = 0.5  # Kaldi floors each energy, so without a set level a faint clip would lose its quiet bands
 
 
@@ -123,7 +123,8 @@ def _spread(clip: Clip, stretches: int) -> Times:
     """The middles of that many stretches, or of as many as the speech fills, at even steps through it."""
     spoken = np.flatnonzero(speech_frames(clip_bands(clip)))
     count = min(stretches, math.ceil(len(spoken) * HOP / (STRETCH * fbank.HOP)))
-    return spoken[((np.arange(count) + 0.5) * len(spoken) / max(count, 1)).astype(int)] * FRAME_SECONDS
+    middles = (np.arange(count) + 0.5) * len(spoken) / max(count, 1)
+    return np.asarray(spoken[middles.astype(int)] * FRAME_SECONDS)
 
 
 def _source_words(source: Clip, output: Clip) -> Samples:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 import soxr
-from msgspec.structs import replace
 
 from sebench.audio import RATE
 from sebench.benchmarks import edits
@@ -18,7 +17,7 @@ from sebench.rules.table import CHECKS
 from tools.fixtures.context import MemoryContext, local_judges
 from tools.fixtures.corpus import SHARED, corpus_rows
 from tools.fixtures.prosody_edits import Vocoder, overlap_add, splice, transpose
-from tools.fixtures.side_effects import HARMLESS, SOUND_CHANGES
+from tools.fixtures.side_effects import HARMLESS, SOUND_CHANGES, case_of
 from tools.fixtures.sounds import impulse_response, in_room, speech, with_noise
 
 CLIPS = 12  # in each language, each by another speaker
@@ -101,10 +100,7 @@ def pairs(seed):
 def main(seed=0):
     judges, marks = local_judges(load_profile(), SHARED / "models"), defaultdict(list)
     for pair in pairs(int(seed)):
-        context = MemoryContext(defaultdict(lambda: judges))
-        row = {"transcript": "", "language": "en", "anchor": {"type": "style", "target_style": "dramatic"}}
-        case = context.case(row, pair.source, pair.output)
-        case = type(case)(**vars(case) | {"sample": replace(case.sample, edits=(pair.edit,))})
+        case = case_of(MemoryContext(defaultdict(lambda: judges)), pair.source, pair.output, pair.edit)
         aspects = [pair.changed] if pair.changed else filter(case.sample.keeps, edits.ASPECTS)
         kept = all(CHECKS[aspect].check(case).passed for aspect in aspects)
         marks["caught" if pair.changed else "cleared", pair.name].append(kept != bool(pair.changed))
