@@ -118,6 +118,7 @@ def test_a_column_near_a_known_one_is_an_error(folder, name):
         (b"", "holds no rows"),
         (b"source,speed,Speed\nwavs/a.flac,1.2,1.3", "`speed` twice"),
         (b'source,text\nwavs/a.flac,"Hello\nwavs/b.flac,again"\n', "line 2: a quotation mark"),
+        ("source,text\nwavs/a.flac,Добрый день".encode(), "neither English nor Mandarin"),
         (b'[{"source": "wavs/a.flac"}]', "JSON lines"),
     ],
 )

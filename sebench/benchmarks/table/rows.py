@@ -14,6 +14,7 @@ from sebench.benchmarks.table.columns import COLUMNS, DEGRADATIONS, ROOMS
 from sebench.questions.question import Language
 from sebench.questions.ratings import EMOTIONS, STYLES
 from sebench.text.align import align
+from sebench.text.annotation import standardise
 from sebench.text.locate import is_in
 from sebench.text.tokens import language_of
 
@@ -75,6 +76,10 @@ def with_audio(sample: Sample, source: str, voice: str | None, outputs: tuple[st
 def contradictions(values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """The column, and why no output could satisfy the row."""
     text = values.get("text", "")
+    for column in ("text", "target_text"):
+        letters = re.findall(r"[^\W\d_]", standardise(values.get(column, "")))
+        if 2 * sum(char < "\u0250" or "\u3400" <= char <= "\u9fff" for char in letters) < len(letters):
+            yield column, "it is neither English nor Mandarin, and no other language can be scored"
     for word in values.get("stress", ()) if text else ():
         language = values.get("language") or language_of(text)
         if not all(is_in(word, said, language) for said in (text, values.get("target_text", text))):
