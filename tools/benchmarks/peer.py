@@ -36,9 +36,9 @@ def in_peer_environment(job, **arguments):
 
 
 class Peer:
-    """It shares out the cores in whichever way is fastest on the first few `files`, which are (path, language)."""
+    """It shares out the cores in whichever way is fastest on copies of `file`. A file is a path and a language."""
 
-    def __init__(self, name, model, cores, files):
+    def __init__(self, name, model, cores, file):
         self.name, (self._function, converter) = name, PEERS[name]
         self._model = PYTHON.parents[1] / "models" / f"{model}.{self._function}"
         if not self._model.exists():
@@ -49,7 +49,7 @@ class Peer:
                 made.rename(self._model)
         splits = [(cores // threads, threads) for threads in range(1, cores + 1) if cores % threads == 0]
         if len(splits) > 1:
-            splits.sort(key=lambda split: self._transcribe({"": files[: 2 * cores]}, *split)[""].seconds)
+            splits.sort(key=lambda split: self._transcribe({"": [file] * cores}, *split)[""].seconds)
         self.workers, self.threads = splits[0]
 
     def __str__(self):

@@ -3,7 +3,7 @@
 python -m tools.benchmarks.whole_run [--trial FOLDER] [--no-peer] [--one-job]
 
 Cold means that the models are downloaded and built, and the store is empty. Our time includes start-up and loading the
-models; a peer's does not. faster-whisper is timed on every readable output, and whisper.cpp on one in twelve.
+models; a peer's does not. faster-whisper is timed on every readable output, and whisper.cpp on one in sixteen.
 """
 
 import argparse
@@ -26,7 +26,7 @@ from tools.trial.build import build, chosen_recordings
 from tools.trial.grade import grade
 
 LEAST_RATIO = 9
-WHISPER_CPP_STEP = 12
+WHISPER_CPP_STEP = 16
 
 
 def print_shares(trial, scratch, options):
@@ -70,7 +70,7 @@ def peers_seconds(run, options):
     """Each peer, and its time for all the outputs."""
     files = [(run.info.files[one.key].output, one.language) for one in run.samples if one.output_hash]
     for name, some in (("faster-whisper", files), ("whisper.cpp", files[::WHISPER_CPP_STEP])):
-        peer = Peer(name, options.peer_model, options.cores, files)
+        peer = Peer(name, options.peer_model, options.cores, files[0])
         seconds = peer.transcribe({"outputs": some})["outputs"].seconds
         print(f"{peer} on {len(some)} of {len(files)} outputs, with {options.peer_model}: {seconds:.1f} s")
         yield name, seconds * len(files) / len(some)
