@@ -3,14 +3,22 @@
 import os
 import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 from sebench.run.environment import usable_cores
 from tools.fixtures.corpus import if_shared
 from tools.trial.build import add_corpus_options
+
+# In a small process of its own, since a process's peak memory starts from its parent's.
+TIMER = """
+import os, subprocess, sys, time
+began = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=sys.stderr).pid, 0)
+megabytes = usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+print(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, megabytes)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 class Timing(NamedTuple):
@@ -30,21 +38,19 @@ def judge_flags(options):
     return ["--models", options.models] if options.models else []
 
 
-def start(*arguments, store="", cwd=None, env=None, output=subprocess.DEVNULL):
-    command = [sys.executable, "-m", "sebench", *map(str, arguments)]
+def start(*arguments, store="", cwd=None, env=None, prefix=()):
+    command = [*prefix, sys.executable, "-m", "sebench", *map(str, arguments)]
     environment = os.environ | {"SEBENCH_CACHE_DIR": str(store)} | (env or {})
-    return subprocess.Popen(command, cwd=cwd, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, cwd=cwd, env=environment, encoding="utf-8", **pipes)
 
 
 def timed(*arguments, codes=(0,), **options):
-    with tempfile.TemporaryFile() as output:
-        began = time.perf_counter()
-        _, status, usage = os.wait4(start(*arguments, output=output, **options).pid, 0)
-        seconds = time.perf_counter() - began
-        if os.waitstatus_to_exitcode(status) not in codes:
-            output.seek(0)
-            raise SystemExit(f"Failed: sebench {' '.join(map(str, arguments))}\n{output.read().decode()}")
-    return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    process = start(*arguments, prefix=[sys.executable, "-c", TIMER], **options)
+    figures, said = process.communicate()
+    if process.returncode not in codes or "Traceback" in said:
+        raise SystemExit(f"Failed: sebench {' '.join(map(str, arguments))}\n{said}")
+    return Timing(*map(float, figures.split()))
 
 
 def report_bars(bars):

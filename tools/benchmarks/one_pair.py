@@ -33,7 +33,9 @@ def check(folder, clip, output, options):
 
 def judge(scorer, clip, output):
     began = time.perf_counter()
-    scorer.judge({"text": clip.text, "speed": "faster"}, source=(clip.audio, RATE), output=(output, RATE))
+    result = scorer.judge({"text": clip.text, "speed": "faster"}, source=clip.audio, output=output, rate=RATE)
+    if result.precise is None:
+        raise SystemExit("A judge could not answer, so these times leave out its work. Run `sebench models check`.")
     return time.perf_counter() - began
 
 

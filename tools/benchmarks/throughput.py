@@ -106,6 +106,8 @@ def main():
         for samples, text in speech.recorded(corpus, options.clips)
     ]
     with threadpool_limits(1):
+        for question in questions:  # to warm up
+            judge.measure(question, context)
         print_profile(model, judge.network, len(questions), lambda: [judge.measure(one, context) for one in questions])
 
 
