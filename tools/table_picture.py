@@ -13,7 +13,7 @@ from tools.fixtures.corpus import ROOT
 
 
 def main():
-    console = Console(file=io.StringIO(), record=True, width=74, force_terminal=True)
+    console = Console(file=io.StringIO(), record=True, width=80, force_terminal=True)
     lines = console.render_lines(run_table(load_run(sys.argv[1])), pad=False, new_lines=True)
     last = next(index for index, line in enumerate(lines) if line[0].text.startswith("mean of"))
     console.print(*(Segments(line) for line in lines[: last + 1]), end="")

@@ -33,9 +33,13 @@ def check_run(run: Run, strict: bool) -> None:
     readable = [sample for sample in run.samples if sample.output_hash]
     if not any(sample.target is not None or sample.preservation is not None for sample in readable):
         raise RunError("No readable output got a verdict.")
-    short = {status: count for status, count in run.summary.statuses.items() if count and status != "scored"}
+    # The table's Unscored counts only joints, and a sample can fail on its words while its edit is unscored.
+    labels = {"unscored": "with a verdict unscored", "missing": "missing", "unreadable": "unreadable"}
+    short = [
+        f"{count:,} {labels[status]}" for status, count in run.summary.statuses.items() if count and status in labels
+    ]
     if strict and short:
-        raise RunError(f"--strict: {', '.join(f'{count:,} {status}' for status, count in short.items())}.")
+        raise RunError(f"--strict: {', '.join(short)}.")
 
 
 def print_forecast(forecast: Forecast, as_json: bool, strict: bool) -> None:
