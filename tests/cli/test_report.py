@@ -49,6 +49,17 @@ def test_every_format_carries_the_signature_and_names_the_rules(runs, kind):
         assert signature in text and OFFICIAL_LABEL in text
 
 
+def test_several_runs_give_one_table_in_every_format(runs):
+    both = "report", runs / "a", runs / "b", "--task", "content", "--measure", "precise,word_error"
+    rows = table(printed(*both, "--format", "csv"))
+    assert [row["run"] for row in rows] == ["a", "b"] and rows[1]["best"] == "precise word_error"
+    assert printed(*both, "--format", "latex").count("\\textbf") == 2
+    printed(*both, "--format", "html")
+    assert (runs / "b" / "systems.html").read_text("utf-8").count("<b>") == 2
+    with pytest.raises(SebenchError, match="one whole run"):
+        printed(*both[:3], "--format", "official")
+
+
 def test_a_latex_caption_names_the_rules_and_judges(runs):
     caption = re.search(r"\\caption\{(.*)\}", printed("report", runs / "a", "--format", "latex"))[1]
     assert "corrected rules" in caption and "whisper-small (asr-en, asr-zh)" in caption

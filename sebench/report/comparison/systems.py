@@ -235,7 +235,7 @@ def _title(systems: Systems, columns: list[_Column]) -> str:
 
 def _notes(systems: Systems, names: list[str], columns: list[_Column], cells: list[list[_Cell]]) -> list[str]:
     measures = {column.measure for column in columns}
-    notes = ["The best of each column is in bold; `sebench compare` tests the differences."] * (len(cells) > 1)
+    notes = ["The best of each column is in bold, whether or not its lead is significant."] * (len(cells) > 1)
     notes += ["Precise: joint, with no change of voice, pace, pitch or sound but what was asked."] * (
         "precise" in measures
     )

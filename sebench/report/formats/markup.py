@@ -49,7 +49,7 @@ _LATEX_ESCAPES = {
 }
 _LATEX_PIECES = re.compile(rf"(?P<foreign>[^ -~{re.escape(''.join(_LATEX_ESCAPES))}]+)|(?P<dash>-(?=-))|.")
 _LATEX_SMALL, _LATEX_SMALLER = r"\footnotesize\setlength{\tabcolsep}{3.5pt}", r"\scriptsize\setlength{\tabcolsep}{2pt}"
-_LATEX_ACROSS = 78  # characters that fit across a plain article in the first of those
+_LATEX_ACROSS = 85  # characters that fit across a plain article in the first of those
 _LATEX_PAGE_ROWS = 34
 _LATEX_WAITING_TABLES = 12  # LaTeX stops when too many wait for a place
 

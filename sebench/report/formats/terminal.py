@@ -22,6 +22,7 @@ from sebench.report.wording import labelled_signatures
 FILE_COLUMNS = 120
 GAP = 2
 LEAST_WRAPPED_WIDTH = 14
+LONG_LABEL = 24
 _DIM = Style(dim=True)
 
 
@@ -74,7 +75,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Columns:
-    """No figure is ever cut. In a narrow window the gaps close, and then the first column wraps."""
+    """No figure is ever cut. In a narrow window the gaps close and the first column wraps."""
 
     table: Table
     styles: Sequence[Sequence[str]] = ()  # of each cell
@@ -92,6 +93,8 @@ class Columns:
             yield from (Columns(_some_columns(table, 1, middle)), Segment.line())
             yield Columns(_some_columns(table, middle, len(widths)))
             return
+        if options.is_terminal:  # a long label wraps before the figures crowd
+            excess -= max(widths[0] - LONG_LABEL, 0)
         gaps = [0, *(GAP - (number < excess) for number in range(len(widths) - 1))]  # before each column
         figures = sum(widths[1:]) + sum(gaps)
         if options.is_terminal:

@@ -57,7 +57,8 @@ class NamedMeasure:
 
     @property
     def value(self) -> str:
-        return prose(f"{_written(self.measure.value)} {self.measure.unit}".rstrip())
+        unit = "" if self.measure.value is None and self.needs else self.measure.unit
+        return prose(f"{_written(self.measure.value)} {unit}".rstrip())
 
     @property
     def needs(self) -> str:
