@@ -109,7 +109,7 @@ class Writer:
     def _note(self, system, row, path, take, how):
         line = {"system": system, "task": row["task"], "sample_id": row["sample_id"], "path": path, "how": how}
         manner = {"emotion": take.emotion, "style": take.style, "events": take.events} if take else {}
-        self.made.append(line | {"right": how == RIGHT} | manner)
+        self.made.append(line | {"right": how.startswith(RIGHT)} | manner)
 
     def _shared(self, folder, name, take):
         """Rows of one task share a file, named after the first of them."""

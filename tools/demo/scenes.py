@@ -10,6 +10,11 @@ RIGHT = "Makes the edit."
 COPY = "Returns the source."
 
 
+def but(side_effect):
+    """Joint passes, and Precise does not."""
+    return f"{RIGHT} Also {side_effect}."
+
+
 @dataclass(frozen=True)
 class Scene:
     source: Take
@@ -54,7 +59,8 @@ def _english(say):
 
     happy = boxes.feeling("happy")
     yield Scene(gate, [edits.emotion(gate, "happy")], gate.feeling("happy"), gate.feeling("angry"), "Sounds angry.")
-    yield Scene(happy, [edits.emotion(happy, "sad")], boxes.feeling("sad"), boxes.feeling("sad").gain(-2), RIGHT)
+    sad = boxes.feeling("sad")
+    yield Scene(happy, [edits.emotion(happy, "sad")], sad, sad.in_room(0.5), but("adds a room"))
 
     flat = "restrained-flat"
     stutter = boxes.stuttering("heavy").styled(flat)
@@ -77,7 +83,7 @@ def _english(say):
         noisy, [edits.enhancement(boxes, "noisy")], boxes.over("hum", 40), noisy.gain(-9), "Only turns it down."
     )
     yield Scene(gate, [hall], gate.in_room(1.2), gate.in_room(0.3), "Adds a small room.")
-    yield Scene(gate, [music], gate.over("music", SNR_DB - 1), gate.over("music", SNR_DB + 2), RIGHT)
+    yield Scene(gate, [music], gate.over("music", SNR_DB - 1), his.over("music", SNR_DB + 2), but("changes the voice"))
 
     fast = _respeak(say, drop, gate.voice, 1.25)
     yield Scene(gate, [drop, edits.prosody("faster")], fast, gate.silenced(1), "Returns a second of silence.")
@@ -98,11 +104,11 @@ def _mandarin(say):
     yield Scene(park, [swap], swapped, park, COPY)
     garbled = say("他已经把那件衣服放在房间里面了。", apple.voice, 1.1)
     yield Scene(apple, [add], _respeak(say, add, apple.voice, 1.1), garbled, "Adds the word, but changes others.")
-    yield Scene(park, [drop], dropped, dropped.vocoded(), RIGHT)
+    yield Scene(park, [drop], dropped, dropped.vocoded(speed=0.8), but("slows down"))
 
     to_man, to_woman = edits.speaker(park, man), edits.speaker(apple, woman)
     his, hers = say(park.text, man.voice, 1.1), say(apple.text, woman.voice, 1.1)
-    yield Scene(park, [to_man], his, his.over("hum", 30), RIGHT)
+    yield Scene(park, [to_man], his, his.over("hum", 15), but("adds noise"))
     yield Scene(apple, [to_woman], hers, apple, COPY)
 
     sad = park.feeling("sad")
@@ -111,12 +117,12 @@ def _mandarin(say):
     yield Scene(sad, [edits.emotion(sad, "happy")], park.feeling("happy"), short, "Sounds happy, but stops early.")
 
     news = apple.styled("public-broadcast")
-    yield Scene(apple, [edits.style(apple, "public-broadcast")], news, news.gain(-2), RIGHT)
+    yield Scene(apple, [edits.style(apple, "public-broadcast")], news, news.clipped(14), but("clips"))
     dramatic = edits.style(park, "dramatic")
     yield Scene(park, [dramatic], park.styled("dramatic"), park.styled("intimate"), "Sounds intimate.")
 
     fast = say(apple.text, apple.voice, 1.25).vocoded(speed=1.1)
-    yield Scene(apple, [edits.prosody("faster")], fast, apple.vocoded(speed=1.12), RIGHT)
+    yield Scene(apple, [edits.prosody("faster")], fast, apple.vocoded(3, speed=1.12), but("raises the pitch"))
     yield Scene(park, [edits.prosody("lower")], park.vocoded(-3), park.vocoded(-0.15), "Barely moves the pitch.")
     yield Scene(
         park, [edits.stress(park, "公园")], park.stressed("公园"), park.stressed("早上"), "Stresses another word."
@@ -124,7 +130,14 @@ def _mandarin(say):
 
     sighs = park.with_event("sigh")
     yield Scene(apple, [edits.event("add", "breath")], apple.with_event("breath"), apple.with_event("cough"), "Coughs.")
-    yield Scene(sighs, [edits.event("remove", "sigh")], park.vocoded(), park, RIGHT, f"{park.text}[Sigh]")
+    yield Scene(
+        sighs,
+        [edits.event("remove", "sigh")],
+        park.vocoded(),
+        park.by_telephone(),
+        but("loses the bass and treble"),
+        f"{park.text}[Sigh]",
+    )
 
     echoing, dry = apple.in_room(0.7), edits.enhancement(apple, "reverberant", rt60_reference=0.7)
     room, birds = edits.environment(park, "small_room"), edits.environment(park, "outdoor")

@@ -86,6 +86,14 @@ class Take:
         sound = getattr(sounds, background)(self.seconds)
         return replace(self, samples=self.samples + sound * self.samples.std() / sound.std() / 10 ** (snr_db / 20))
 
+    def clipped(self, decibels):
+        ceiling = np.abs(self.samples).max() / 10 ** (decibels / 20)
+        return replace(self, samples=self.samples.clip(-ceiling, ceiling))
+
+    def by_telephone(self):
+        band = signal.butter(4, (300, 3400), "bandpass", fs=RATE, output="sos")
+        return replace(self, samples=signal.sosfilt(band, self.samples))
+
     def padded(self, seconds, hiss=0.0):
         return replace(self, samples=np.concatenate([self.samples, hiss * sounds.noise(seconds)]))
 
