@@ -7,8 +7,11 @@ import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sebench.audio import RATE
+from sebench import demo
+from sebench.audio import RATE, decode
 from sebench.benchmarks import edits
+from sebench.benchmarks.benchmark import load_benchmark
+from sebench.benchmarks.selection import Selection
 from sebench.models.profiles import load_profile
 from sebench.questions.voice import CompareSpokenVoice, CompareVoiceWithSource, Similarity
 from sebench.rules.case import Case
@@ -17,6 +20,7 @@ from tests import demo_speech
 from tests.small_models import stand_in_models
 from tests.support import needs_shared
 from tools.demo import sounds
+from tools.demo.judgments import made_clips
 from tools.fixtures.context import MemoryContext, local_judges
 from tools.fixtures.corpus import SHARED
 from tools.fixtures.prosody_edits import Vocoder, overlap_add, splice
@@ -156,7 +160,9 @@ def test_a_second_change_is_found_where_it_is():
     assert check("locality", output, DELETE).measures["first_change_at"].value == pytest.approx(2.4, abs=0.17)
 
 
-@pytest.mark.parametrize(("asked", "least"), [(DELETE, 0.45), (FASTER, 0.45), (HIGHER, 0.36), (HALL, 0.36)])
+@pytest.mark.parametrize(
+    ("asked", "least"), [(DELETE, 0.45), (FASTER, 0.45), (HIGHER, 0.405), (HALL, 0.405), (STYLE, 0.36)]
+)
 def test_the_voices_threshold_follows_the_card_and_allows_for_the_edit(asked, least):
     for cosine in (least, least - 0.001):
         case = Case(sample_of(asked), "output", "source", None, None, lambda _, found=cosine: Similarity(found, 0.45))
@@ -182,6 +188,17 @@ def test_a_copy_of_a_voice_beside_the_words_does_not_pass_for_it(decibels):
     assert asking.ask(CompareSpokenVoice(source, trick, voice)).cosine < 0.4
     assert asking.ask(CompareSpokenVoice(source, asking.add(converted), voice)).cosine > 0.6
     assert asking.ask(CompareVoiceWithSource(source, source)).cosine == 1
+
+
+@pytest.mark.parametrize("system", ["good", "poor"])
+def test_the_demos_right_edits_have_the_side_effects_that_they_were_given(system):
+    aspects = {"slows": {"pace"}, "pitch": {"pitch"}, "voice": {"pitch"}}  # the other voice is a lower one
+    samples = {sample.sample_id: sample for sample in load_benchmark(demo.DATA, Selection()).samples}
+    for clip in (clip for clip in made_clips() if clip["system"] == system and clip["right"]):
+        sample, (_, _, also) = samples[clip["sample_id"]], clip["how"].partition("Also")
+        expected = next((found for word, found in aspects.items() if word in also), {"sound"}) if also else set()
+        source, output = (decode(demo.DATA / path) for path in (sample.audio_path, clip["path"]))
+        assert changed(output, *sample.edits, source=source) == expected, clip
 
 
 @pytest.fixture(scope="module")

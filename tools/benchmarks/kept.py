@@ -5,6 +5,7 @@ python -m tools.benchmarks.kept [SEED]
 
 import sys
 from collections import defaultdict
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -97,9 +98,22 @@ def pairs(seed):
                 yield Pair(name, edit, x, transpose(x, 4 * sign), "voice")
 
 
+def acted_pairs():
+    """People who say one sentence in several emotions: nothing but the words is shared, and the clips are short."""
+    rows = corpus_rows("emotion")
+    for neutral in (row for row in rows if row["label"] == "neutral"):
+        for row in rows:
+            if row is not neutral and row["transcript"] == neutral["transcript"]:
+                clips = speech(neutral["path"]), speech(row["path"])
+                if row["speaker"] == neutral["speaker"]:
+                    yield Pair("the same actor in another emotion", STYLE, *clips)
+                else:
+                    yield Pair("another actor", STYLE, *clips, "voice")
+
+
 def main(seed=0):
     judges, marks = local_judges(load_profile(), SHARED / "models"), defaultdict(list)
-    for pair in pairs(int(seed)):
+    for pair in chain(pairs(int(seed)), acted_pairs()):
         case = case_of(MemoryContext(defaultdict(lambda: judges)), pair.source, pair.output, pair.edit)
         aspects = [pair.changed] if pair.changed else filter(case.sample.keeps, edits.ASPECTS)
         kept = all(CHECKS[aspect].check(case).passed for aspect in aspects)

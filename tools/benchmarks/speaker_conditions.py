@@ -7,7 +7,7 @@ import numpy as np
 from scipy.signal import fftconvolve
 
 from sebench.models.profiles import load_profile
-from sebench.questions.voice import CompareVoices
+from sebench.questions.voice import CompareSpokenVoice
 from tools.fixtures.context import MemoryContext, local_judges
 from tools.fixtures.corpus import SHARED, corpus_clip, corpus_rows
 
@@ -30,7 +30,7 @@ def main():
         speakers.setdefault(row["speaker"], []).append(corpus_clip(row["path"]).at_16k)
     for name, outputs in conditions([clips[0] for clips in speakers.values()]):
         answers = [
-            context.ask(CompareVoices(context.add(output), context.add(reference)))
+            context.ask(CompareSpokenVoice(*map(context.add, (clips[0], output, reference))))
             for output, clips in zip(outputs, speakers.values(), strict=True)
             for reference in clips[1:]
         ]

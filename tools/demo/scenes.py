@@ -117,7 +117,7 @@ def _mandarin(say):
     yield Scene(sad, [edits.emotion(sad, "happy")], park.feeling("happy"), short, "Sounds happy, but stops early.")
 
     news = apple.styled("public-broadcast")
-    yield Scene(apple, [edits.style(apple, "public-broadcast")], news, news.clipped(14), but("clips"))
+    yield Scene(apple, [edits.style(apple, "public-broadcast")], news, news.clipped(20), but("clips"))
     dramatic = edits.style(park, "dramatic")
     yield Scene(park, [dramatic], park.styled("dramatic"), park.styled("intimate"), "Sounds intimate.")
 

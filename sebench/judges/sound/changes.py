@@ -32,6 +32,7 @@ RUMBLE_HZ = 100  # vocoders drop what lies below
 DEEPEST, FAINTEST = 1e-3, 1e-5  # detail counts down to these shares of its band's power, and of the speech's
 DECAY_FRAMES, STEEPEST_SHARE, DECAY_BANDS = 3, 1 / 12, 10
 RIPPLE_HZ, RIPPLE_REACH = (500, 5000), 3
+CHANCE_RIPPLE = 40  # over the number of frames: in a short clip, some harmonics stay put by chance
 HISS_HZ = 1700
 CEILING_PERCENTILE, NEAR_CEILING = 99.9, 0.75  # low enough for the ringing that resampling puts on flat tops
 
@@ -69,7 +70,7 @@ def compare(
     if within.sum() < LEAST_FRAMES:
         return SoundChange()
     before, after = _side(source, rows[within]), _side(output, columns[within])
-    padding = np.minimum(before.bands[rows].sum(axis=1), after.bands[columns].sum(axis=1)) < SILENCE
+    padding = (before.bands[rows].sum(axis=1) < SILENCE) != (after.bands[columns].sum(axis=1) < SILENCE)
     near = within | ((outside <= EDGE_FRAMES) & ~padding)
     noises = _background(before.bands[rows[near]]), _background(after.bands[columns[near]])
     floor = DEEPEST + FAINTEST / (np.minimum(before.shared.mean(axis=0), after.shared.mean(axis=0)) + 1e-20)
@@ -79,7 +80,7 @@ def compare(
         noise_added=_excess(noises[1], noises[0], LEAST_RISE),
         noise_removed=_excess(noises[0][BAND_HZ > RUMBLE_HZ], noises[1][BAND_HZ > RUMBLE_HZ], LEAST_FALL),
         decay_ratio=round(_decay(after, floor, pace, more_noise[1]) / _decay(before, floor, 1, more_noise[0]), 3),
-        ripple_added=_rounded(_ripple(after) - _ripple(before)),
+        ripple_added=_rounded(_ripple(after) - _ripple(before) - CHANCE_RIPPLE / within.sum()),
         hiss_added=_rounded(_hiss(after, floor) - _hiss(before, floor)),
         clipped_added=_rounded(_at_ceiling(after) - _at_ceiling(before), 4),
         band_lost=_rounded(lost.max()),
