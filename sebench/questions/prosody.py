@@ -36,12 +36,18 @@ class Prominence(Struct, frozen=True):
     length: float  # natural log of a duration ratio
 
     @property
+    def terms(self) -> tuple[float, float, float]:
+        return ENERGY_WEIGHT * self.energy, PITCH_WEIGHT * self.pitch, LENGTH_WEIGHT * self.length
+
+    @property
     def total(self) -> float:
-        return ENERGY_WEIGHT * self.energy + PITCH_WEIGHT * self.pitch + LENGTH_WEIGHT * self.length
+        energy, pitch, length = self.terms
+        return energy + pitch + length
 
 
 class Emphasis(Struct, frozen=True):
     gain: Prominence
+    chance: Prominence  # the root mean square change of the other stretches as long
     rival_gain: float  # the highest total of any stretch as long that holds none of the words asked about
     rival_at: float  # seconds into the source
 

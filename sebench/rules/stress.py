@@ -3,7 +3,8 @@
 Official: the word's first occurrence in each file's recognised text is weighed against that whole file, and any gain
 above zero passes.
 Corrected: the word is found by its place in the transcript, followed into the output by alignment, and weighed against
-the other speech. Its gain must be one that a copy does not reach, and not far below that of any other word. The
+the other speech, with its level read from the voice and not from what else sounds. Its gain must be one that a copy
+does not reach, not far below that of any other word, and beyond what re-speaking did to the other words by chance. The
 instruction names no occurrence, so a word that is said twice may be stressed at either place.
 """
 
@@ -12,7 +13,7 @@ from math import exp, log
 from typing import Literal
 
 from sebench.benchmarks.edits import StressEdit
-from sebench.questions.prosody import PITCH_WEIGHT, CompareStress, Emphasis, MeasureProminence, Span
+from sebench.questions.prosody import CompareStress, Emphasis, MeasureProminence, Span
 from sebench.questions.question import Language, Measure
 from sebench.questions.speech import Reading, Transcribe, Word
 from sebench.rules.case import Case, Verdict
@@ -21,6 +22,8 @@ from sebench.text.locate import occurrences
 
 LEAST_GAIN = 0.07  # 1.2 dB louder, or 2.8 semitones higher, or 42% longer
 SHARE_OF_RIVAL = 2 / 3  # re-spoken words all change a little, so the stressed one need not have changed the most
+CHANCE_SPREADS = 2  # how far level, pitch or length must lie outside the other speech's changes to count as meant
+LEAST_BEYOND_CHANCE = 0.04
 OFFICIAL_LATEST_SECONDS = 100  # the official code reads any greater time as milliseconds, and any other as seconds
 
 
@@ -30,7 +33,7 @@ def corrected(case: Case, edit: StressEdit) -> Verdict:
     if not all(places.values()):  # the recogniser's slip on the source is no fault of the system's
         timed_in, places = "output", _places(edit, case.sample.expected_text, transcribe_output(case), case)
     if lost := [word for word, spans in places.items() if not spans]:
-        return Verdict(False, f'The word "{lost[0]}" was not heard.')
+        return _not_found(f'The word "{lost[0]}" was not heard.')
     spans = tuple(span for found in places.values() for span in found)
     changes = dict(zip(spans, case.ask(CompareStress(case.source, case.output, spans, timed_in)).words, strict=True))
     verdicts = [_judge_word(word, [changes[span] for span in found]) for word, found in places.items()]
@@ -44,27 +47,45 @@ def _places(edit: StressEdit, transcript: str, listen: Transcribe, case: Case) -
 
 
 def _judge_word(word: str, changes: list[Emphasis | None]) -> Verdict:
-    best = max(filter(None, changes), key=lambda change: _gain(change) - _needed(change), default=None)
+    best = max(filter(None, changes), key=_margin, default=None)
     if best is None:
-        return Verdict(False, f'The output holds too little of the source\'s speech to weigh "{word}".')
-    gain, needed = _gain(best), _needed(best)
+        return _not_found(f'The output holds too little of the source\'s speech to weigh "{word}".')
+    gain, needed, meant = _gain(best), _needed(best), _beyond_chance(best)
     measures = {
         "prominence_gain": Measure(gain, low=needed),
+        "prominence_gain_beyond_chance": Measure(meant, low=LEAST_BEYOND_CHANCE),
         "prominence_gain_elsewhere": Measure(best.rival_gain),
         "word_level_change": Measure(round(best.gain.energy * 20 / log(10), 2), unit="dB"),
         "word_pitch_change": Measure(round(best.gain.pitch * 12, 2), unit="st"),
         "word_length_ratio": Measure(round(exp(best.gain.length), 2)),
     }
-    reason = f'The prominence of "{word}" changed by {gain:+.3f}, and stress needs {needed:+.3f} or more'
+    reason = f'The prominence of "{word}" changed by {gain:+.3f}'
+    if gain >= needed and meant < LEAST_BEYOND_CHANCE:
+        reason += f", but the other words changed too: {meant:.3f} of it is beyond chance"
+        return Verdict(False, f"{reason}, and stress needs {LEAST_BEYOND_CHANCE:.3f}.", measures)
+    reason += f", and stress needs {needed:+.3f} or more"
     if needed > LEAST_GAIN and gain < needed:
         reason += f", since the speech at {best.rival_at:.1f} s of the source gained {best.rival_gain:.3f}"
     return Verdict(gain >= needed, f"{reason}.", measures)
 
 
+def _not_found(reason: str) -> Verdict:
+    return Verdict(False, reason, {"stress_word_found": Measure(0, low=1)})
+
+
+def _margin(change: Emphasis) -> float:
+    return min(_gain(change) - _needed(change), _beyond_chance(change) - LEAST_BEYOND_CHANCE)
+
+
 def _gain(change: Emphasis) -> float:
-    """Vocoders lose level as they raise pitch, so an accent counts in full unless that loss outweighs it."""
-    total = change.gain.total
-    return round(max(total, PITCH_WEIGHT * change.gain.pitch) if total > 0 else total, 4)
+    """Vocoders lose level as they raise or draw out a word, so either counts in full unless that loss outweighs it."""
+    total, (_, pitch, length) = change.gain.total, change.gain.terms
+    return round(max(total, pitch, length) if total > 0 else total, 4)
+
+
+def _beyond_chance(change: Emphasis) -> float:
+    pairs = zip(change.gain.terms, change.chance.terms, strict=True)
+    return round(sum(max(term - CHANCE_SPREADS * chance, 0.0) for term, chance in pairs), 4)
 
 
 def _needed(change: Emphasis) -> float:

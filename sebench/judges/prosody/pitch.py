@@ -8,7 +8,6 @@ import numpy as np
 from sebench.audio import RATE, Samples
 from sebench.dsp import f0, harmonics
 from sebench.dsp.alignment import Times, align_clips
-from sebench.dsp.spectra import Frames
 from sebench.errors import JudgeUnavailableError
 from sebench.judges.judge import Context, Examples, Finding, Judge, Model, Settings
 from sebench.judges.prosody import prominence
@@ -35,7 +34,7 @@ class PitchSettings(Settings, frozen=True):
 class PitchJudge(Judge):
     kind = "pitch"
     roles = ("pitch",)
-    revision = 3
+    revision = 4
     settings = PitchSettings
 
     def __init__(self, model: Model) -> None:
@@ -51,11 +50,11 @@ class PitchJudge(Judge):
         clips = context.clip(question.source), context.clip(question.output)
         source, output = (clip.at_16k for clip in clips)
         alignment, track = align_clips(*clips), _tracked(question.source, context)
-        shifts = harmonics.shifts(source, output, track, alignment)
+        voice = harmonics.follow(source, output, track, alignment)
         if isinstance(question, CompareStress):
             spans = alignment.to_source(question.spans) if question.timed_in == "output" else np.array(question.spans)
-            return StressChange(prominence.gains(source, output, alignment, shifts, spans))
-        return PitchChange(_voice(track), _voice(_tracked(question.output, context)), _typical(shifts))
+            return StressChange(prominence.gains(source, output, alignment, voice, spans))
+        return PitchChange(_voice(track), _voice(_tracked(question.output, context)), _typical(voice.shifts))
 
     def self_check(self, role: str, examples: Examples, /) -> Finding:
         return examples.tells_edit_from_source("en_higher")
@@ -69,7 +68,7 @@ def _voice(track: Times) -> Voicing:
     return Voicing(prominence.median_hz(track), round(float((track > 0).mean()), 4))
 
 
-def _typical(shifts: Frames) -> float | None:
+def _typical(shifts: Times) -> float | None:
     """The mean of the middle half: steadier than a median under a new contour, and as deaf to stray frames."""
     ordered = np.sort(shifts[~np.isnan(shifts)])
     quarter = len(ordered) // 4

@@ -1,9 +1,13 @@
 """How much a word stands out: within one file as the official code has it, and as a change between aligned clips."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from sebench.audio import RATE, Clip, Samples
-from sebench.dsp import f0
+from sebench.dsp import f0, harmonics
 from sebench.dsp.alignment import FRAME_SECONDS, HOP, Alignment, Times, speech_frames
 from sebench.dsp.dtw import Indices
 from sebench.dsp.spectra import Frames, framed, mel_power, moving_mean
@@ -13,11 +17,25 @@ EPSILON = 1e-8
 RMS_SIZE = 1024
 LEAST_WINDOW_SECONDS = 0.02
 
-MARGIN_SECONDS = 0.06  # beside a word, and neither word nor rest, since word times are not exact
+MARGIN_SECONDS = 0.12  # beside a word, and neither word nor rest, since word times are not exact
 LEAST_FRAMES = 3
 FINE_HOP, FINE_LAGS, LAG_REACH = 80, np.arange(-3, 4), 3
 LEAST_RIVAL_FRAMES = 15  # shorter stretches differ by chance
 LONGEST_DWELL = 3  # times the usual; beyond it, a frame stands for a pause or for added sound
+HARMONIC_SLACK = 2  # harmonics give a rougher level than the whole sound does, so they need bear out only half of it
+LEAST_CURVE_FRAMES = 9
+WEIGHTS = np.array([ENERGY_WEIGHT, PITCH_WEIGHT, LENGTH_WEIGHT])
+
+
+class Moments(NamedTuple):
+    """One value for each source frame."""
+
+    amplitude: Frames  # the source's
+    level: Frames  # natural log of the output's amplitude over it
+    harmonic_level: Times  # the same of the harmonics, beyond the typical; NaN where the source is unvoiced
+    pitch: Times  # the source's, in octaves
+    shift: Times  # octaves beyond the typical shift; NaN where either clip is unvoiced
+    dwell: Times  # output frames
 
 
 def in_file(clip: Clip, track: Times, span: Span) -> Prominence:
@@ -40,30 +58,32 @@ def median_hz(track: Times) -> float | None:
 
 
 def gains(
-    source: Samples, output: Samples, alignment: Alignment, shifts: Frames, spans: Times
+    source: Samples, output: Samples, alignment: Alignment, voice: harmonics.Voice, spans: Times
 ) -> tuple[Emphasis | None, ...]:
     """How each (start, end) of the source changed in the output, beyond the typical change of the other speech."""
-    seconds = np.arange(len(shifts)) * FRAME_SECONDS
+    seconds = np.arange(len(voice.hz)) * FRAME_SECONDS
     rest = alignment.matched()
     if rest.sum() < LEAST_FRAMES:
         return (None,) * len(spans)
-    table, speech = _frame_table(source, output, alignment, shifts), speech_frames(alignment.source_bands)
+    moments, speech = _moments(source, output, alignment, voice), speech_frames(alignment.source_bands)
     for start, end in spans:
         rest &= (seconds < start - MARGIN_SECONDS) | (seconds > end + MARGIN_SECONDS)
     words = (np.flatnonzero(speech & (start <= seconds) & (seconds < end)) for start, end in spans)
-    return tuple(_emphasis(table, word, np.flatnonzero(rest)) for word in words)
+    return tuple(_emphasis(moments, word, np.flatnonzero(rest)) for word in words)
 
 
-def _frame_table(source: Samples, output: Samples, alignment: Alignment, shifts: Frames) -> Frames:
-    """For each source frame: its amplitude, the output's, whether voiced, its shift in octaves, and its output time."""
-    edges = alignment.to_output((np.arange(len(shifts) + 1) - 0.5) * FRAME_SECONDS) / FRAME_SECONDS
+def _moments(source: Samples, output: Samples, alignment: Alignment, voice: harmonics.Voice) -> Moments:
+    edges = alignment.to_output((np.arange(len(voice.hz) + 1) - 0.5) * FRAME_SECONDS) / FRAME_SECONDS
     dwell = np.diff(edges) + EPSILON
     dwell = np.minimum(dwell, LONGEST_DWELL * dwell[alignment.matched()].mean())
     before = _amplitude(source, HOP)
-    after = _in_step(before, _amplitude(output, FINE_HOP), alignment)
-    voiced = ~np.isnan(shifts)
-    octaves = np.where(voiced, shifts - np.median(shifts[voiced]), 0) / 12 if voiced.any() else np.zeros(len(shifts))
-    return np.stack([before, after, voiced, octaves, dwell], axis=1, dtype=np.float32)
+    level = np.log(_in_step(before, _amplitude(output, FINE_HOP), alignment) / before)
+    harmonic_level = _centred(harmonics.level_changes(source, output, voice, alignment))
+    return Moments(before, level, harmonic_level, np.log2(voice.hz), _centred(voice.shifts) / 12, dwell)
+
+
+def _centred(values: Times) -> Times:
+    return values if np.isnan(values).all() else values - np.nanmedian(values)
 
 
 def _amplitude(samples: Samples, hop: int) -> Frames:
@@ -83,22 +103,60 @@ def _in_step(before: Frames, fine: Frames, alignment: Alignment) -> Frames:
     return np.asarray(options[np.arange(len(before)), moving_mean(wobble, LAG_REACH).argmin(axis=1)])
 
 
-def _changes(means: Frames) -> Frames:
-    """Energy, pitch and length, from means over rows of the frame table. A barely voiced stretch has little pitch."""
-    before, after, voiced, octaves, dwell = means.T
-    return np.stack([np.log(after / before), octaves / np.maximum(voiced, 0.3), np.log(np.maximum(dwell, 0.01))], -1)
-
-
-def _emphasis(table: Frames, word: Indices, rest: Indices) -> Emphasis | None:
+def _emphasis(moments: Moments, word: Indices, rest: Indices) -> Emphasis | None:
     if min(len(word), len(rest)) < LEAST_FRAMES:
         return None
-    reach = min(max(len(word), LEAST_RIVAL_FRAMES), len(rest) - 1) // 2
-    others = _changes(moving_mean(table[rest], reach)[reach : len(rest) - reach])
-    typical = np.median(others, axis=0)
-    totals = (others - typical) @ np.array([ENERGY_WEIGHT, PITCH_WEIGHT, LENGTH_WEIGHT])
-    rival_at = float(rest[totals.argmax() + reach]) * FRAME_SECONDS
-    gain = _rounded(*(_changes(table[word].mean(axis=0)) - typical))
-    return Emphasis(gain, round(float(totals.max()), 4), round(rival_at, 2))
+    stretches = sliding_window_view(rest, min(max(len(word), LEAST_RIVAL_FRAMES), len(rest) - 1) // 2 * 2 + 1)
+
+    def against_rest(measure: Callable[[Moments, Indices], Times], of: Moments) -> Times:
+        """The word's, then each other stretch's."""
+        others = measure(of, stretches)
+        return np.asarray(np.concatenate([measure(of, word[None]), others]) - np.median(others, axis=0))
+
+    changes = _no_further(against_rest(_changes, moments), against_rest(_changes, _without_curves(moments, rest)))
+    chance = np.sqrt(np.square(changes[1:]).mean(axis=0))
+    changes[:, 0] = _no_further(changes[:, 0], HARMONIC_SLACK * against_rest(_harmonic_change, moments))
+    totals = changes[1:] @ WEIGHTS
+    rival_at = float(np.median(stretches[totals.argmax()])) * FRAME_SECONDS
+    return Emphasis(_rounded(*changes[0]), _rounded(*chance), round(float(totals.max()), 4), round(rival_at, 2))
+
+
+def _changes(moments: Moments, stretches: Indices) -> Times:
+    """[stretch, (energy, pitch, length)]. A barely voiced stretch has little pitch."""
+    amplitude, shift = moments.amplitude[stretches], moments.shift[stretches]
+    energy = np.log(np.average(np.exp(moments.level[stretches]), axis=1, weights=amplitude))
+    pitch = np.nan_to_num(shift).mean(axis=1) / np.maximum(np.isfinite(shift).mean(axis=1), 0.3)
+    return np.stack([energy, pitch, np.log(np.maximum(moments.dwell[stretches].mean(axis=1), 0.01))], axis=1)
+
+
+def _without_curves(moments: Moments, rest: Indices) -> Moments:
+    """Less what befell all speech as loud or as high: a compressor lifts every soft word, a monotone every low one."""
+    voiced = rest[np.isfinite(moments.shift[rest])]
+    if len(voiced) < LEAST_CURVE_FRAMES:
+        return moments
+    loudness = np.log(moments.amplitude)
+    level_slope = _slope(loudness[rest], moments.level[rest], moments.amplitude[rest])
+    pitch_slope = _slope(moments.pitch[voiced], moments.shift[voiced], np.ones(len(voiced), np.float32))
+    return moments._replace(
+        level=moments.level - np.float32(level_slope) * (loudness - loudness[rest].mean()),
+        shift=moments.shift - pitch_slope * (moments.pitch - moments.pitch[voiced].mean()),
+    )
+
+
+def _slope(cause: Frames | Times, effect: Frames | Times, weights: Frames) -> float:
+    spread, shared = np.cov(cause, effect, aweights=weights)[0]
+    return float(shared / (spread + EPSILON))
+
+
+def _harmonic_change(moments: Moments, stretches: Indices) -> Times:
+    """A stretch with no voiced frame shows no change."""
+    levels = moments.harmonic_level[stretches]
+    return harmonics.weighted_median(np.nan_to_num(levels), moments.amplitude[stretches] * np.isfinite(levels))
+
+
+def _no_further(change: Times, second_opinion: Times) -> Times:
+    """The lesser of two changes, and none if they disagree on its direction."""
+    return np.clip(second_opinion, np.minimum(change, 0), np.maximum(change, 0))
 
 
 def _mean_level(rms: Samples) -> float:
