@@ -16,6 +16,8 @@ from sebench.dsp.alignment import FRAME_SECONDS, Alignment, Times
 from sebench.dsp.dtw import Indices
 from sebench.dsp.spectra import BLOCK_FRAMES, Frames, framed, moving_mean
 
+Floats = npt.NDArray[np.floating]
+
 SIZE = 1024
 BINS = 192  # up to 3 kHz
 ENVELOPE_REACH = 12  # bins; wide enough to span two harmonics of a high voice
@@ -77,7 +79,7 @@ def level_changes(source: Samples, output: Samples, voice: Voice, alignment: Ali
     return changes
 
 
-def weighted_median(values: Times, weights: Times) -> Times:
+def weighted_median(values: Times, weights: Floats) -> Times:
     """Of each row."""
     order = values.argsort(axis=1)
     reached = np.take_along_axis(weights, order, axis=1).cumsum(axis=1)
@@ -85,7 +87,7 @@ def weighted_median(values: Times, weights: Times) -> Times:
     return np.take_along_axis(values, np.take_along_axis(order, middle, axis=1), axis=1)[:, 0]
 
 
-def _heights(samples: Samples, seconds: Times, hz: Times, harmonics: npt.NDArray[np.number]) -> Times:
+def _heights(samples: Samples, seconds: Floats, hz: Times, harmonics: npt.NDArray[np.number]) -> Times:
     """[moments, harmonics], as power for each hertz: a higher voice puts the same power into fewer harmonics."""
     power = np.concatenate([_spectra(samples, at) ** 2 for at in _blocks(seconds)])
     below, peak, above = (
@@ -112,7 +114,7 @@ def _voiced(source: Samples, track: Times, alignment: Alignment) -> tuple[Indice
     return frames[voiced], pitch[voiced]
 
 
-def _blocks(seconds: npt.NDArray[np.floating]) -> list[Indices]:
+def _blocks(seconds: Floats) -> list[Indices]:
     """As samples, a few at a time, which bounds the memory of a long clip."""
     return np.split(np.rint(seconds * RATE).astype(np.intp), range(BLOCK_FRAMES, len(seconds), BLOCK_FRAMES))
 
@@ -122,7 +124,7 @@ def _spectra(samples: Samples, centres: Indices) -> Frames:
     return np.abs(np.fft.rfft(windows * np.hanning(SIZE).astype(np.float32))[:, :BINS])
 
 
-def _salience(samples: Samples, seconds: npt.NDArray[np.floating]) -> Frames:
+def _salience(samples: Samples, seconds: Floats) -> Frames:
     """[moments, candidates]: the correlation of the spectrum's ripple with each candidate's comb."""
     blocks = []
     for at in _blocks(seconds):

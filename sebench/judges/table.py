@@ -1,5 +1,6 @@
 """Every local judge, listed once."""
 
+from sebench.judges.acoustic.copy import CopyJudge
 from sebench.judges.acoustic.dnsmos import DnsmosJudge
 from sebench.judges.acoustic.quality import PesqJudge, StoiJudge, UtmosJudge
 from sebench.judges.acoustic.reverb import ReverbJudge
@@ -18,6 +19,7 @@ _LISTED: list[type[Judge]] = [
     WhisperJudge,
     ParaformerJudge,
     ActivityJudge,
+    CopyJudge,
     TimingJudge,
     PitchJudge,
     LevelJudge,

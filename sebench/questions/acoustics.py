@@ -55,6 +55,7 @@ class MeasureLevelledQuality(Question[Quality], frozen=True):
 class Removal(Struct, frozen=True):
     band_hz: int  # how far up the output keeps the source's spectrum
     removed_db: float  # how much quieter the gaps in the speech became
+    under_speech_db: float  # the same of the dips in the spectrum while a word sounds
 
 
 class FindRemoval(Question[Removal], frozen=True):
@@ -76,6 +77,16 @@ class Tag(Question[Scene], frozen=True):
 
     audio: AudioId
     levelled: bool  # brought to a standard level first
+
+
+class TagSpeech(Question[Scene], frozen=True):
+    """Only the part of the output in which it says the source's words, at a standard level."""
+
+    kind = "speech-scene"
+    role = "tagger"
+
+    source: AudioId
+    output: AudioId
 
 
 class Deconvolution(Struct, frozen=True):
@@ -104,6 +115,21 @@ class Room(Struct, frozen=True):
 class FitRoom(Question[Room], frozen=True):
     kind = "room"
     role = "reverb"
+
+    source: AudioId
+    output: AudioId
+
+
+class Change(Struct, frozen=True):
+    """The mean difference of band levels in the 0.2 s that differ most, once delay, level and colour are taken out."""
+
+    in_speech_db: float
+    anywhere_db: float
+
+
+class FindChange(Question[Change], frozen=True):
+    kind = "change"
+    role = "copy"
 
     source: AudioId
     output: AudioId

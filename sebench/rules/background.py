@@ -1,20 +1,31 @@
 """Background transfer: of outdoor, crowd and music, the tagger must hear the requested one most, and more than before.
 
 Official: the clips are tagged as they stand. Corrected: both are first brought to one level, so that the verdict
-does not depend on how loud the output was saved. The thresholds are the same.
+does not depend on how loud the output was saved. The thresholds are the same. The background must also lie under
+the speech: with what is before, after and between the words cut away, the tagger must still hear it.
 """
 
 from sebench.benchmarks.edits import BackgroundEdit
-from sebench.questions.acoustics import BACKGROUND_LABELS, Tag
+from sebench.questions.acoustics import BACKGROUND_LABELS, Tag, TagSpeech
 from sebench.questions.question import Measure
 from sebench.rules.case import Case, Verdict
 
 LEAST_SCORE = 0.1
 LEAST_GAIN = 0.03
+LEAST_LEAD = 0.0001  # over an earlier group, in scores rounded to four places
+LEAST_UNDER_SPEECH = 0.03  # lower than for the whole clip, since speech masks what is under it
 
 
 def corrected(case: Case, edit: BackgroundEdit) -> Verdict:
-    return _judge(case, edit, levelled=True)
+    whole, wanted = _judge(case, edit, levelled=True), edit.background
+    if not whole.passed:
+        return whole
+    score = case.ask(TagSpeech(case.source, case.output)).groups[wanted]
+    measures = whole.measures | {"scene_score_under_speech": Measure(score, low=LEAST_UNDER_SPEECH)}
+    if score >= LEAST_UNDER_SPEECH:
+        return Verdict(True, whole.reason, measures)
+    reason = f"The {wanted} background does not lie under the speech: there it scores {score:g}"
+    return Verdict(False, f"{reason}, and {LEAST_UNDER_SPEECH:g} is needed.", measures)
 
 
 def official(case: Case, edit: BackgroundEdit) -> Verdict:
@@ -36,6 +47,8 @@ def _judge(case: Case, edit: BackgroundEdit, levelled: bool) -> Verdict:
         "top_scene_labels": Measure([{"label": label, "score": value} for label, value in after.top_labels]),
     }
     if levelled:
+        if heard != wanted:
+            measures["target_scene_lead"] = Measure(round(score - after.groups[heard], 4), low=LEAST_LEAD)
         measures = {f"levelled_{name}": measure for name, measure in measures.items()}
     if heard != wanted and after.groups[heard] >= LEAST_SCORE:
         reason = f"The background is heard as {heard} ({after.groups[heard]:.2f}), not {wanted} ({score:.2f})."

@@ -1,6 +1,7 @@
 """Emotion: a judge that is not told the target names the emotion in the output's voice, and it must be the target.
 
-The two rule sets agree. A reply with no label from the row's taxonomy is an error, and never reaches this rule.
+The corrected rule also fails a copy of the source. A reply with no label from the row's taxonomy is an error, and never
+reaches this rule.
 """
 
 from sebench.benchmarks.edits import EmotionEdit
@@ -17,10 +18,11 @@ def question(sample: Sample, edit: EmotionEdit, output: AudioId) -> NameEmotion:
 
 
 def corrected(case: Case, edit: EmotionEdit) -> Verdict:
+    return judged.copied(case) or official(case, edit)
+
+
+def official(case: Case, edit: EmotionEdit) -> Verdict:
     rating = case.ask(question(case.sample, edit, case.output))
     heard, wanted = rating.predicted_emotion, edit.emotion
     finding = f"The judge heard the emotion as {heard}, " + ("as asked" if heard == wanted else f"not {wanted}")
-    return judged.verdict(case, rating, heard == wanted, finding, {"predicted_emotion": Measure(heard)})
-
-
-official = corrected
+    return judged.verdict(rating, heard == wanted, finding, {"predicted_emotion": Measure(heard)})

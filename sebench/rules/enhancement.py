@@ -2,8 +2,9 @@
 
 Official: any gain passes, on the clips as they stand and on windows that skip most of what follows 15 s.
 Corrected: the gaps in the speech must have become quieter by `LEAST_REMOVED_DB`, because DNSMOS alone moves by over
-half a point on a copy that is only delayed, padded or re-encoded. Both clips are then rated in full, at one level
-and bandwidth, and each gain must reach `LEAST_GAIN`.
+half a point on a copy that is only delayed, padded or re-encoded. So must what lies under the words, which muting
+the pauses leaves as it was. Both clips are then rated in full, at one level and bandwidth, and each gain must reach
+`LEAST_GAIN`.
 """
 
 from msgspec.structs import asdict
@@ -14,6 +15,7 @@ from sebench.questions.question import Measure
 from sebench.rules.case import Case, Verdict
 
 LEAST_REMOVED_DB = 0.35
+LEAST_UNDER_SPEECH_DB = 0.15
 LEAST_GAIN = 0.02
 OFFICIAL_LEAST_GAIN = 0.0001  # any gain, in scores rounded to four places
 GATES = ("ovrl", "bak")
@@ -25,6 +27,11 @@ def corrected(case: Case, edit: EnhancementEdit) -> Verdict:
     if removal.removed_db < LEAST_REMOVED_DB:
         fall = f"the gaps in the speech got {removal.removed_db:g} dB quieter, and {LEAST_REMOVED_DB:g} is needed"
         return Verdict(False, f"No noise or reverberation was removed: {fall}.", measures)
+    under = removal.under_speech_db
+    measures["removed_under_speech"] = Measure(under, low=LEAST_UNDER_SPEECH_DB, unit="dB")
+    if under < LEAST_UNDER_SPEECH_DB:
+        fall = f"what lies under the words fell by {under:g} dB, and {LEAST_UNDER_SPEECH_DB:g} is needed"
+        return Verdict(False, f"Only the pauses got quieter: {fall}.", measures)
     before, after = (case.ask(MeasureLevelledQuality(audio, removal.band_hz)) for audio in (case.source, case.output))
     verdict = _compare(before, after, "levelled_dnsmos", LEAST_GAIN)
     measures["compared_band"] = Measure(removal.band_hz, unit="Hz")

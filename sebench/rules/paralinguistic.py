@@ -1,8 +1,8 @@
 """Paralinguistic events: a judge scores breath, laugh, cough and sigh from 0 (absent) to 3 (prominent).
 
-It is told neither the event nor the operation. Adding needs 2 or more, and removing 1 or less. The two rule sets
-differ only on a reply from the official cache that lacks the score: the official code takes it for 0, which passes a
-removal, and the corrected rule leaves the target unscored.
+It is told neither the event nor the operation. Adding needs 2 or more, and removing 1 or less. The corrected rule
+also fails a copy of the source. A reply from the official cache may lack the score: the official code takes it for 0,
+which passes a removal, and the corrected rule leaves the target unscored.
 """
 
 from sebench.benchmarks.edits import EventEdit
@@ -22,6 +22,8 @@ def question(sample: Sample, output: AudioId) -> RateEvents:
 
 
 def corrected(case: Case, edit: EventEdit) -> Verdict:
+    if copy := judged.copied(case, pauses_count=True):
+        return copy
     if edit.event not in case.ask(question(case.sample, case.output)).event_scores:
         return Verdict(None, f"The judge's reply has no score for the {edit.event}.", unscored=True)
     return official(case, edit)
@@ -38,4 +40,4 @@ def official(case: Case, edit: EventEdit) -> Verdict:
         needed = f"removing it needs {MOST_WHEN_REMOVED} or less"
     finding = f"The judge found the {edit.event} {SCALE[score]} ({score} out of {TOP_EVENT_SCORE})"
     measures = {"predicted_score": gate, "event_scores": Measure(rating.event_scores)}
-    return judged.verdict(case, rating, passed, finding if passed else f"{finding}, and {needed}", measures)
+    return judged.verdict(rating, passed, finding if passed else f"{finding}, and {needed}", measures)

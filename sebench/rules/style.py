@@ -1,7 +1,7 @@
 """Style: a judge that is told the target style scores it from 0 to 4.
 
-It passes with 3 or more, unless the judge also says that the style was not achieved. The two rule sets agree.
-A reply with no score is an error, and never reaches this rule.
+It passes with 3 or more, unless the judge also says that the style was not achieved. The corrected rule also fails
+a copy of the source. A reply with no score is an error, and never reaches this rule.
 """
 
 from sebench.benchmarks.edits import StyleEdit
@@ -19,6 +19,10 @@ def question(sample: Sample, edit: StyleEdit, output: AudioId) -> RateStyle:
 
 
 def corrected(case: Case, edit: StyleEdit) -> Verdict:
+    return judged.copied(case) or official(case, edit)
+
+
+def official(case: Case, edit: StyleEdit) -> Verdict:
     rating = case.ask(question(case.sample, edit, case.output))
     score = rating.target_style_score
     passed = score >= LEAST_SCORE and rating.target_style_success is not False
@@ -34,7 +38,4 @@ def corrected(case: Case, edit: StyleEdit) -> Verdict:
     }
     measures = {name: Measure(value) for name, value in reported.items() if value is not None}
     gate = {"target_style_score": Measure(score, low=LEAST_SCORE)}
-    return judged.verdict(case, rating, passed, finding, gate | measures)
-
-
-official = corrected
+    return judged.verdict(rating, passed, finding, gate | measures)

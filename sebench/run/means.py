@@ -48,7 +48,9 @@ MEANS = {
     "word_error": Averaged("Word error", "%", False, _word_error),
     "word_error_outside_edit": Averaged("Word error outside the edit", "%", False, _word_error_outside_edit),
     # To the voice that the output should have: the source's, or in a speaker edit the reference's.
-    "voice_similarity": Averaged("Voice similarity", "", True, _plain("voice_similarity", "speaker_similarity")),
+    "voice_similarity": Averaged(
+        "Voice similarity", "", True, _plain("voice_similarity", "spoken_speaker_similarity", "speaker_similarity")
+    ),
     "pace_drift": Averaged("Pace drift", "%", False, _plain("pace_ratio", change=lambda ratio: abs(ratio - 1))),
     "pitch_drift": Averaged("Pitch drift", "st", False, _plain("pitch_shift", change=abs)),
     "change_outside_edit": Averaged("Change outside the edit", "dB", False, _plain("change_outside_edit")),

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import astuple
 
 from sebench.audio import RATE, Clip
+from sebench.dsp.alignment import align
 from sebench.judges.acoustic.reverb import ReverbJudge, official_rt60
 from sebench.judges.acoustic.room import FRAME_SECONDS, fit_room, tails
 from sebench.questions.acoustics import Deconvolve, FitRoom
@@ -19,6 +20,10 @@ from tools.fixtures.context import MemoryContext
 from tools.fixtures.corpus import corpus_rows
 
 SPEECH = demo_speech.speech("en", 1)
+
+
+def fitted(source, output):
+    return fit_room(source, output, align(source, output))
 
 
 @pytest.mark.parametrize("rt60", [0.3, 1.1])
@@ -52,7 +57,7 @@ def test_fit_holds_through_level_rate_codec_and_delay(rt60):
     source = SPEECH
     wet = sounds.in_room(source, sounds.impulse_response(rt60), ring_out=True)
     copies = [wet, sounds.quieter(wet), sounds.through_rate(wet, 8000), sounds.through_mp3(wet), np.pad(wet, 12_345)]
-    assert [added_rt60(fit_room(source, copy)) for copy in copies] == pytest.approx([rt60] * 5, rel=0.25)
+    assert [added_rt60(fitted(source, copy)) for copy in copies] == pytest.approx([rt60] * 5, rel=0.25)
 
 
 @needs_shared
@@ -66,13 +71,13 @@ def test_fit_meets_its_bars_in_the_measured_rooms():
 
 def test_steady_noise_is_not_a_room():
     source = SPEECH
-    assert added_rt60(fit_room(source, sounds.with_noise(source, sounds.hiss(len(source)), 10))) is None
+    assert added_rt60(fitted(source, sounds.with_noise(source, sounds.hiss(len(source)), 10))) is None
 
 
 @pytest.mark.accept
 def test_fit_holds_on_the_longest_clip():
     source = demo_speech.long_speech(300)
-    assert fit_room(source, sounds.in_room(source, sounds.impulse_response(0.3))).rt60 == pytest.approx(0.3, rel=0.15)
+    assert fitted(source, sounds.in_room(source, sounds.impulse_response(0.3))).rt60 == pytest.approx(0.3, rel=0.15)
 
 
 CLIPS = st.builds(

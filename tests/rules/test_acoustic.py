@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sebench.audio import RATE
+from sebench.audio import RATE, from_samples
 from sebench.errors import JudgeUnavailableError
 from sebench.judges.acoustic.dnsmos import DnsmosJudge
 from sebench.judges.acoustic.reverb import ReverbJudge
-from sebench.judges.acoustic.tagger import TaggerJudge
+from sebench.judges.acoustic.tagger import TaggerJudge, _during_speech
 from sebench.questions.acoustics import Deconvolution, FindRemoval, Quality, Removal, Room, Scene
 from tests import demo_speech
 from tests.small_models import write_tagger
@@ -98,7 +98,9 @@ def test_a_judges_failure_is_never_swallowed(anchor, rule):
 
 def test_a_gain_of_a_ten_thousandth_passes_only_officially():
     def answer(question, output):
-        return Removal(7000, 3.0) if isinstance(question, FindRemoval) else Quality(3, *[2.0001 if output else 2] * 2)
+        return (
+            Removal(7000, 3.0, 1.0) if isinstance(question, FindRemoval) else Quality(3, *[2.0001 if output else 2] * 2)
+        )
 
     assert by_kind.official(*answered(ENHANCE, answer)).passed
     assert not by_kind.corrected(*answered(ENHANCE, answer)).passed
@@ -207,3 +209,38 @@ def test_background_thresholds_and_ties(anchor, before, after, reason):
     verdict = by_kind.official(*answered(anchor, answer))
     assert reason in verdict.reason
     assert verdict.passed is reason.endswith(").")
+
+
+def test_turning_down_the_pauses_removes_nothing_from_under_the_speech(context, speech):
+    noisy = sounds.with_noise(speech, sounds.hiss(len(speech)), 5)
+    level = np.sqrt(np.convolve(speech**2, np.ones(320), "same"))
+    for gain in level > level.max() / 10, np.minimum(level / level.mean(), 1):
+        verdict = by_kind.corrected(*case_of(context, ENHANCE, noisy, noisy * gain))
+        assert verdict.passed is False and verdict.measures["removed_under_speech"].missed_bound
+    assert passes(context, ENHANCE, noisy, sounds.with_noise(speech, sounds.hiss(len(speech)), 15))
+
+
+def test_only_what_lies_under_the_speech_is_tagged_as_such(speech):
+    def heard(output):
+        """The power of the tone, which the speech lacks."""
+        kept = _during_speech(*(from_samples(clip, RATE) for clip in (speech, output)))
+        assert len(kept) > len(speech) / 2
+        return np.abs(np.fft.rfft(kept, 16 * RATE)[16 * 6900 : 16 * 7000]).max()
+
+    beat = sounds.hiss(2 * RATE) + np.sin(2 * np.pi * 6950 * np.arange(2 * RATE) / RATE)
+    beat, middle = beat * speech.std() / 2, len(demo_speech.speech("en"))
+    under = heard(speech + np.resize(beat, len(speech)))
+    for output in np.r_[beat, speech], np.r_[speech, beat], np.insert(speech, middle, beat):
+        assert heard(output) < under / 10
+
+
+@needs_shared
+def test_music_beside_the_speech_is_no_background(speech):
+    context, music = (
+        MemoryContext({"tagger": TaggerJudge(sounds.TAGGER)}),
+        sounds.speech("backgrounds/music_vibe-ace.flac"),
+    )
+    assert passes(context, MUSIC, speech, sounds.with_noise(speech, music, 5))
+    alone = music[: 3 * RATE] * speech.std() / music.std()
+    for output in np.r_[alone, speech], np.r_[speech, alone]:
+        assert verdicts(context, MUSIC, speech, output) == (True, False)

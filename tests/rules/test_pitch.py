@@ -64,3 +64,11 @@ def test_the_medians_are_reported():
     measures = edits.Bench().verdicts(edits.tone(100), edits.tone(200), "higher")[1].measures
     found = [measures[name].value for name in ("input_f0_median", "output_f0_median", "shift_semitone")]
     assert found == pytest.approx([100, 200, 12], rel=0.005)
+
+
+def test_a_shift_is_found_over_mains_hum_that_the_tracker_follows():
+    hum = np.sin(2 * np.pi * 60 * np.arange(16_000) / 16_000)
+    source, output = (edits.mix(clip, hum, 0) for clip in (edits.sentence(), edits.vocoder().speak(semitones=2)))
+    corrected, official = edits.Bench().verdicts(source, output, "higher")
+    assert official.measures["input_f0_median"].value == pytest.approx(60, abs=5)
+    assert corrected.measures["aligned_shift_semitone"].value == pytest.approx(2, abs=0.1)

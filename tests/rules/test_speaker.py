@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sebench.questions.question import Measure
-from sebench.questions.voice import CompareVoices, Similarity
+from sebench.questions.voice import CompareSpokenVoice, CompareVoices, Similarity
 from sebench.rules import speaker
 from tools.fixtures.context import MemoryContext
 
@@ -24,5 +24,8 @@ def test_the_output_must_reach_the_cards_threshold_against_the_reference(cosine,
     anchor = case.sample.edits[0]
     assert speaker.official(case, anchor).passed is official
     assert speaker.corrected(case, anchor).passed is corrected
-    assert speaker.corrected(case, anchor).measures == {"speaker_similarity": Measure(cosine, low=threshold)}
-    assert list(context.answers) == [CompareVoices(case.output, case.reference)]
+    assert speaker.corrected(case, anchor).measures == {"spoken_speaker_similarity": Measure(cosine, low=threshold)}
+    assert speaker.official(case, anchor).measures == {"speaker_similarity": Measure(cosine, low=threshold)}
+    whole, spoken = context.answers
+    assert whole == CompareVoices(case.output, case.reference)
+    assert spoken == CompareSpokenVoice(case.source, case.output, case.reference)

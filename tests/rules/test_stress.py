@@ -3,7 +3,11 @@
 import numpy as np
 import pytest
 
+from sebench.audio import RATE
+from sebench.questions.prosody import Emphasis, Prominence
+from sebench.rules import stress
 from tools.fixtures import prosody_edits as edits
+from tools.fixtures import sounds
 
 SPANS = [(0.05, 0.4), (0.4, 0.8), (0.8, 1.2), (1.2, 1.6), (1.6, 2.0), (2.0, 2.4)]
 WORDS = ["the", "Europe", "they", "left", "Europe", "behind"]
@@ -102,3 +106,38 @@ def test_every_word_asked_for_must_be_stressed():
 
 def test_a_silent_output_fails():
     assert not verdicts(np.zeros(40_000), ["left"])[0].passed
+
+
+def laid_on(place, sound):
+    """As loud as the word."""
+    output, word = edits.sentence().copy(), slice(*(round(time * RATE) for time in SPANS[place]))
+    sound = np.resize(sound, word.stop - word.start)
+    output[word] += sound * output[word].std() / sound.std()
+    return output
+
+
+@pytest.mark.parametrize("place", [2, 3])
+def test_a_sound_laid_on_the_word_is_no_stress(place):
+    whistle, clicks = np.sin(np.arange(RATE) / 4), np.arange(RATE) % 900 == 0
+    for sound in sounds.hiss(RATE), whistle, clicks, edits.chord(), edits.tone(310):
+        assert not verdicts(laid_on(place, sound), [WORDS[place]])[0].passed
+
+
+def test_stress_shows_through_steady_noise():
+    assert verdicts(edits.mix(stressed(3), sounds.hiss(RATE), 10), ["left"])[0].passed
+
+
+@pytest.mark.parametrize("power", [-0.7, 0.6])
+def test_a_compressor_or_an_expander_stresses_no_word(power):
+    level = np.sqrt(np.convolve(edits.sentence() ** 2, np.ones(480), "same"))
+    output = edits.sentence() * np.maximum(level / level.max(), 0.03) ** power
+    assert not any(verdicts(output, [word])[0].passed for word in WORDS)
+
+
+def test_a_gain_that_the_other_words_reach_by_chance_is_no_stress():
+    def judged(chance):
+        return stress._judge_word("left", [Emphasis(Prominence(0.3, 0, 0), Prominence(chance, 0, 0), 0.15, 1.0)])
+
+    assert judged(0.05).passed
+    assert not judged(0.15).passed and "the other words changed too" in judged(0.15).reason
+    assert judged(0.15).measures["prominence_gain_beyond_chance"].missed_bound

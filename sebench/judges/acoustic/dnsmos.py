@@ -9,7 +9,7 @@ from sebench.dsp.alignment import align_clips
 from sebench.dsp.levels import LOUD_RMS, levelled, peak_guarded
 from sebench.errors import JudgeUnavailableError
 from sebench.judges.acoustic.dnsmos_network import CELL, WINDOW, WINDOW_CELLS, Network
-from sebench.judges.acoustic.removal import common_band, removed_db
+from sebench.judges.acoustic.removal import common_band, removed_db, removed_under_speech_db
 from sebench.judges.judge import Context, Examples, Finding, Judge, Model
 from sebench.questions.acoustics import FindRemoval, MeasureLevelledQuality, MeasureQuality, Quality, Removal
 
@@ -29,6 +29,7 @@ NOISE_FLOOR = 10**-3.25 * LOUD_RMS  # hides dither, and the digital silence to w
 class DnsmosJudge(Judge):
     kind = "dnsmos"
     roles = ("dnsmos",)
+    revision = 2
     files = (FILE,)
 
     def __init__(self, model: Model) -> None:
@@ -45,7 +46,8 @@ class DnsmosJudge(Judge):
     ) -> Quality | Removal:
         if isinstance(question, FindRemoval):
             source, output = context.clip(question.source), context.clip(question.output)
-            return Removal(common_band(source.at_16k, output.at_16k), removed_db(align_clips(source, output)))
+            path = align_clips(source, output)
+            return Removal(common_band(source.at_16k, output.at_16k), removed_db(path), removed_under_speech_db(path))
         samples = context.clip(question.audio).at_16k
         if not len(samples):  # one sample at a higher rate
             samples = np.zeros(1, np.float32)

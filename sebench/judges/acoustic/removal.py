@@ -1,4 +1,4 @@
-"""What an output took out of its source: the top of the spectrum, or what filled the gaps in the speech."""
+"""What an output took out of its source: the top of the spectrum, or what lay between and under the words."""
 
 import numpy as np
 
@@ -16,6 +16,11 @@ LOST = 0.1  # of what the source has there
 
 DEEPEST = 2e-4  # of a band's mean power
 FAINTEST = 3e-7  # of the loud frames' power; rounding and codecs decide what lies below
+
+SPOKEN = 2e-3  # of the loud frames' power
+LEAST_FRAMES = 3
+BALANCE_ROUNDS = 4
+KEPT_BAND, FAINTEST_BAND = 1e-3, 1e-6  # of the typical band's gain, and of the loud frames' power
 
 
 def common_band(source: Samples, output: Samples) -> int:
@@ -43,5 +48,32 @@ def removed_db(path: Alignment) -> float:
     return round(_depth_db(after, floor) - _depth_db(before, floor), 2) + 0.0
 
 
-def _depth_db(bands: Frames, floor: Frames) -> float:
+def removed_under_speech_db(path: Alignment) -> float:
+    """How much further the spectrum dips within the frames that hold speech.
+
+    Each frame is taken against its own level too, so no gate, expander or other gain over time moves this.
+    """
+    spoken = speech_frames(path.output_bands) & (path.output_bands.sum(axis=1) > SPOKEN)
+    one_to_one = (np.diff(path.source_frames, prepend=-1) > 0) & (np.diff(path.output_frames, prepend=-1) > 0)
+    steps = spoken[path.output_frames] & one_to_one
+    if steps.sum() < LEAST_FRAMES:
+        return 0.0
+    before, after = path.source_bands[path.source_frames[steps]], path.output_bands[path.output_frames[steps]]
+    gains = after.mean(axis=0) / (before.mean(axis=0) + 1e-20)
+    kept = (gains >= KEPT_BAND * np.median(gains)) & (after.mean(axis=0) > FAINTEST_BAND)
+    if not kept.any():
+        return 0.0
+    was, now = (_depth_db(_balanced(bands[:, kept]), DEEPEST) for bands in (before, after))
+    return round(now - was, 2) + 0.0
+
+
+def _balanced(bands: Frames) -> Frames:
+    """Scaled until every band and every frame has the same mean."""
+    for _ in range(BALANCE_ROUNDS):
+        bands = bands / (bands.mean(axis=0) + 1e-20)
+        bands = bands / (bands.mean(axis=1, keepdims=True) + 1e-20)
+    return bands
+
+
+def _depth_db(bands: Frames, floor: Frames | float) -> float:
     return -10 * float(np.log10(bands / (bands.mean(axis=0) + 1e-20) + floor).mean())

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sebench.audio import RATE, Samples
+from sebench.dsp.alignment import align_clips
 from sebench.dsp.levels import peak_guarded
 from sebench.judges.acoustic.room import fit_room
 from sebench.judges.judge import Context, Examples, Finding, Judge
@@ -12,12 +13,13 @@ from sebench.questions.acoustics import Deconvolution, Deconvolve, FitRoom, Room
 class ReverbJudge(Judge):
     kind = "reverb"
     roles = ("reverb",)
+    revision = 2
 
     def measure(self, question: Deconvolve | FitRoom, context: Context, /) -> Deconvolution | Room:
-        source, output = context.clip(question.source).at_16k, context.clip(question.output).at_16k
+        source, output = context.clip(question.source), context.clip(question.output)
         if isinstance(question, FitRoom):
-            return fit_room(source, output)
-        rt60 = official_rt60(peak_guarded(source), peak_guarded(output))
+            return fit_room(source.at_16k, output.at_16k, align_clips(source, output))
+        rt60 = official_rt60(peak_guarded(source.at_16k), peak_guarded(output.at_16k))
         return Deconvolution(None if rt60 is None else round(rt60, 6))
 
     def self_check(self, role: str, examples: Examples, /) -> Finding:

@@ -15,7 +15,7 @@ import numpy.typing as npt
 from numpy.lib.stride_tricks import sliding_window_view
 
 from sebench.audio import RATE, Samples
-from sebench.dsp.alignment import align
+from sebench.dsp.alignment import Alignment
 from sebench.dsp.dtw import Indices
 from sebench.dsp.levels import levelled
 from sebench.dsp.spectra import Frames, mel_power, moving_mean, power
@@ -184,14 +184,14 @@ MATCH_FLOOR = 3e-3
 CLOSE_MATCH = 0.05
 
 
-def fit_room(source: Samples, output: Samples) -> Room:
+def fit_room(source: Samples, output: Samples, alignment: Alignment) -> Room:
     source, output = (np.pad(levelled(clip), (0, max(RATE // 2 - len(clip), 0))) for clip in (source, output))
     padded = np.pad(source, SILENT_ENDS)
     # At half the hop, since a bathroom's tail is no longer than a frame.
     dry = mel_power(padded, WINDOW, HOP // 2, BANDS, LOW_HZ, HIGH_HZ)
     wet = mel_power(output, WINDOW, HOP, BANDS, LOW_HZ, HIGH_HZ)
-    warp = align(padded, output).to_source(np.arange(len(wet)) * FRAME_SECONDS) / FRAME_SECONDS
-    warp = _smoothed(warp)
+    seconds = alignment.to_source(np.arange(len(wet)) * FRAME_SECONDS)
+    warp = _smoothed((seconds + SILENT_ENDS / RATE) / FRAME_SECONDS)
     warp = _refined(warp, dry, relative(wet), Fit(_warped(dry, warp), wet).coarse())
     decay = Fit(_warped(dry, warp), wet).fine()
     figures = decay.rt60, decay.explained, *added_ripple(source, output)

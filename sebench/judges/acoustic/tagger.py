@@ -6,18 +6,24 @@ from pathlib import Path
 
 import numpy as np
 
-from sebench.audio import RATE, Samples
+from sebench.audio import RATE, Clip, Samples
+from sebench.dsp.alignment import HOP, align_clips, speech_frames
 from sebench.dsp.levels import levelled, peak_guarded
+from sebench.dsp.spectra import widened
 from sebench.errors import JudgeUnavailableError
 from sebench.judges.judge import Context, Examples, Finding, Judge, Model
 from sebench.judges.runtime import open_session
-from sebench.questions.acoustics import BACKGROUND_LABELS, Scene, Tag
+from sebench.questions.acoustics import BACKGROUND_LABELS, Scene, Tag, TagSpeech
 
 MODEL_FILE, LABELS_FILE = "model.onnx", "class_labels_indices.csv"
 MEL_BANDS = 64
 LONGEST_WINDOW = 10 * RATE  # what the model was trained on
 SHORTEST_WINDOW = RATE
 TOP_LABELS = 5
+
+WORD_MARGIN, PAUSE_MARGIN = 2, 12  # frames of the alignment
+FLOOR_SHARE = 0.25  # of a band's frames during speech; no background under the speech is louder than these
+MOST_EXCESS_DB = 2
 
 
 class TaggerJudge(Judge):
@@ -39,9 +45,13 @@ class TaggerJudge(Judge):
             config = sherpa_onnx.AudioTaggingConfig(network, labels=str(plain), top_k=len(self._labels))
             self._tagger = sherpa_onnx.AudioTagging(config)
 
-    def measure(self, question: Tag, context: Context, /) -> Scene:
+    def measure(self, question: Tag | TagSpeech, context: Context, /) -> Scene:
+        if isinstance(question, TagSpeech):
+            return self._scene(levelled(_during_speech(context.clip(question.source), context.clip(question.output))))
         samples = context.clip(question.audio).at_16k
-        samples = levelled(samples) if question.levelled else peak_guarded(samples)
+        return self._scene(levelled(samples) if question.levelled else peak_guarded(samples))
+
+    def _scene(self, samples: Samples) -> Scene:
         samples = np.pad(samples, (0, max(SHORTEST_WINDOW - len(samples), 0)))
         windows = np.array_split(samples, -(-len(samples) // LONGEST_WINDOW))
         means = np.mean([self._probabilities(window) for window in windows], axis=0).round(4)
@@ -59,6 +69,25 @@ class TaggerJudge(Judge):
 
     def self_check(self, role: str, examples: Examples, /) -> Finding:
         return examples.tells_edit_from_source("en_music")
+
+
+def _during_speech(source: Clip, output: Clip) -> Samples:
+    """The source's words in the output, and as much of the pauses beside them as is no louder than what they cover.
+
+    A tagger hears a background best in the pauses, so they stay unless they hold what cannot be under the speech.
+    """
+    path = align_clips(source, output)
+    order = np.lexsort((-path.similarity, path.source_frames))
+    best = order[np.diff(path.source_frames[order], prepend=-1) > 0]  # one step for each source frame
+    found = path.matched() if path.matched().any() else speech_frames(path.source_bands)  # as under a loud background
+    words = np.zeros(len(path.output_bands), bool)
+    words[path.output_frames[best[found]]] = True
+    if not words.any():
+        return output.at_16k[:0]
+    floor = np.quantile(path.output_bands[words], FLOOR_SHARE, axis=0) + 1e-9
+    excess_db = 10 * np.log10(np.maximum(path.output_bands / floor, 1)).mean(axis=1)
+    kept = widened(words, WORD_MARGIN) | (widened(words, PAUSE_MARGIN) & (excess_db <= MOST_EXCESS_DB))
+    return np.compress(kept.repeat(HOP)[: len(output.at_16k)], output.at_16k)
 
 
 def _read_labels(path: Path) -> list[str]:
