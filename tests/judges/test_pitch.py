@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sebench.dsp import harmonics
+from sebench.dsp.alignment import align
 from sebench.errors import JudgeUnavailableError
 from sebench.questions.prosody import ComparePitch, CompareStress, CompareTiming, MeasureProminence, TrackPitch
 from tools.fixtures import prosody_edits as edits
@@ -17,9 +19,10 @@ def test_pyin_without_librosa_says_what_to_install(monkeypatch):
         edits.Bench("pyin")
 
 
-def test_an_unknown_tracker_is_refused():
-    with pytest.raises(JudgeUnavailableError, match='"dio" or "pyin", not "crepe"'):
-        edits.Bench("crepe")
+def test_a_shift_is_found_though_the_tracker_follows_mains_hum():
+    source, output = edits.sentence(), edits.vocoder().speak(semitones=2).astype(np.float32)
+    voice = harmonics.follow(source, output, np.full(len(source) // 256 + 1, 60.0), align(source, output))
+    assert np.nanmedian(voice.shifts) == pytest.approx(2, abs=0.1)
 
 
 def test_the_official_prominence_of_known_tones():

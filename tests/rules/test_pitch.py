@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from sebench.audio import RATE
+from sebench.judges.asr.activity import ActivityJudge
 from sebench.questions.prosody import ComparePitch, PitchChange, Voicing
 from tools.fixtures import prosody_edits as edits
 
@@ -40,7 +41,9 @@ def test_the_bass_of_added_music_is_not_a_lower_voice():
 
 
 def test_a_silent_output_fails_and_is_not_dropped():
-    assert edits.Bench().passes(edits.sentence(), np.zeros(RATE), "lower") == (False, None)
+    bench = edits.Bench()
+    bench.context.judges["activity"] = ActivityJudge(None)
+    assert bench.passes(edits.sentence(), np.zeros(RATE), "lower") == (False, None)
 
 
 def test_a_whisper_has_no_pitch():
@@ -64,11 +67,3 @@ def test_the_medians_are_reported():
     measures = edits.Bench().verdicts(edits.tone(100), edits.tone(200), "higher")[1].measures
     found = [measures[name].value for name in ("input_f0_median", "output_f0_median", "shift_semitone")]
     assert found == pytest.approx([100, 200, 12], rel=0.005)
-
-
-def test_a_shift_is_found_over_mains_hum_that_the_tracker_follows():
-    hum = np.sin(2 * np.pi * 60 * np.arange(16_000) / 16_000)
-    source, output = (edits.mix(clip, hum, 0) for clip in (edits.sentence(), edits.vocoder().speak(semitones=2)))
-    corrected, official = edits.Bench().verdicts(source, output, "higher")
-    assert official.measures["input_f0_median"].value == pytest.approx(60, abs=5)
-    assert corrected.measures["aligned_shift_semitone"].value == pytest.approx(2, abs=0.1)

@@ -22,10 +22,13 @@ from tools.fixtures.corpus import corpus_rows
 
 
 def outputs(clean, dirty):
+    level = np.sqrt(np.convolve(clean**2, np.ones(RATE // 50), "same"))
     return {
         "the clean recording": clean,
         "the clean recording, MP3, 20 dB quieter": sounds.quieter(sounds.through_mp3(clean)),
         "noise or reverberation 6 dB down": (clean + dirty) / 2,
+        "pauses muted": dirty * (level > level.max() / 30),
+        "expanded": dirty * level / level.max(),
         "copy, 20 dB quieter and 35 ms late": sounds.quieter(np.pad(dirty, (560, 0))),
         "copy, through 8 kHz": sounds.through_rate(dirty, 8000),
         "copy, MP3": sounds.through_mp3(dirty),
@@ -52,7 +55,7 @@ def main(count):
         theirs += time.thread_time() - started
         for name, output in outputs(clean, dirty).items():
             case = Case(None, context.add(output), source, None, None, context.ask)
-            credited[name].append((enhancement.official(case).passed, enhancement.corrected(case).passed))
+            credited[name].append((enhancement.official(case, None).passed, enhancement.corrected(case, None).passed))
     print(f"Credited, of {count}: official, corrected")
     for name, verdicts in credited.items():
         print(f"{name:45}", *np.sum(verdicts, axis=0))
