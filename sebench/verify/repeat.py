@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import isclose
 from typing import Any
 
 import msgspec
@@ -13,11 +14,14 @@ from sebench.questions.question import Evidence, Question
 from sebench.questions.ratings import LLM_ROLE
 from sebench.run import environment
 from sebench.run.answers import Answers, LoadClip
+from sebench.run.means import means
 from sebench.run.recordings import Recordings
 from sebench.run.records import VERDICT_NAMES, Run, SampleResult
 from sebench.run.results import Item, Scored, score_item
 from sebench.run.scoring import score_items
 from sebench.verify.recompute import EvidenceIndex, differences, plain
+
+MEAN_TOLERANCE = 0.02
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,19 @@ def remeasure(
         if change := next(_changes(recorded[one.result.key], one, exact), None):
             repeat.changed.append(one.result)
             repeat.messages.append(f"{one.result.key}: {change}")
+    if not exact:
+        repeat.messages.extend(_moved_means(items, [recorded[one.result.key] for one in fresh], fresh))
     return repeat
+
+
+def _moved_means(items: list[Item], recorded: list[Scored], fresh: list[Scored]) -> Iterator[str]:
+    """Last digits differ between machines, but a mean that a paper prints must not move by more than they explain."""
+    rows = {item.sample.key: item.dataset for item in items}
+    before, after = (means((one.result, rows[one.result.key]) for one in side) for side in (recorded, fresh))
+    for name in (name for name in before if name in after):
+        old, new = before[name].value, after[name].value
+        if not isclose(old, new, rel_tol=MEAN_TOLERANCE, abs_tol=MEAN_TOLERANCE):
+            yield f"The remeasured samples' mean {name} is {old:g}, but measuring again gives {new:g}."
 
 
 def _changes(recorded: Scored, fresh: Scored, exact: bool) -> Iterator[str]:

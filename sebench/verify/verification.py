@@ -117,7 +117,7 @@ def verify(
     if not remeasure:
         notes.append("Evidence can be forged consistently; --remeasure N reruns the local judges.")
     elif not environment.measures_alike(run.info.processor, run.info.versions):
-        notes.append("The run names another processor or other libraries, so its last digits were not compared.")
+        notes.append("The run names another processor or other libraries, so only verdicts and means were compared.")
     return Verification(tasks, problems + remeasured.messages, notes + rejudged.messages)
 
 

@@ -90,8 +90,9 @@ def test_a_measure_that_the_rules_never_gave_is_caught(scored):
 @pytest.mark.parametrize("processor", [None, "another"])
 def test_failures_dropped_through_their_evidence_are_caught_by_remeasuring(scored, processor):
     lines, before = read_lines(scored.run / "evidence.jsonl"), sebench.load_run(scored.run)
+    pitched = {sample.output_hash for sample in before.samples if "shift_semitone" in sample.measures}
     for line in lines:
-        if line["kind"] == "pitch":
+        if line["kind"] == "pitch" and line["question"]["output"] in pitched:
             line["answer"]["source"]["median_hz"] = None
     write_lines(scored.run / "evidence.jsonl", lines)
     info = json.loads((scored.run / "run.json").read_bytes())
@@ -102,6 +103,20 @@ def test_failures_dropped_through_their_evidence_are_caught_by_remeasuring(score
     ]
     assert totals == [6, 4]
     assert len(problems(scored, remeasure="all", data=demo.DATA)) == 2
+
+
+@pytest.mark.parametrize(("scale", "caught"), [(1.001, False), (0.8, True)])
+def test_a_forged_mean_is_caught_whatever_machine_the_run_names(scored, scale, caught):
+    lines = read_lines(scored.run / "evidence.jsonl")
+    for line in lines:
+        if line["kind"] == "locality" and line["answer"]["decibels"]:
+            line["answer"]["decibels"] *= scale
+    write_lines(scored.run / "evidence.jsonl", lines)
+    info = json.loads((scored.run / "run.json").read_bytes())
+    (scored.run / "run.json").write_text(json.dumps(info | {"processor": "another"}))
+    forge(scored.run)
+    found = problems(scored, remeasure="all", data=demo.DATA)
+    assert ["mean change_outside_edit" in problem for problem in found] == [True] * caught
 
 
 def test_a_run_made_without_a_model_passes_once_that_model_is_there(tmp_path):
