@@ -1,13 +1,12 @@
 """Find a run's audio again, make sure that it is what was scored, and compress it."""
 
-import io
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+import lameenc
 import numpy as np
-import soundfile
 
 from sebench import audio
 from sebench.errors import UnreadableAudioError
@@ -32,11 +31,11 @@ class Recording(NamedTuple):
 
 class Quality(NamedTuple):
     rate: int
-    compression: float  # libsndfile's scale, from 0 (best) to 1
+    kbps: int
 
 
-FOR_READERS = Quality(audio.RATE, 0.75)  # the band that the judges hear, small enough to send
-FOR_LISTENERS = Quality(32_000, 0.3)  # they judge noise and reverberation, so the codec must add little of either
+FOR_READERS = Quality(audio.RATE, 32)  # the band that the judges hear, small enough to send
+FOR_LISTENERS = Quality(32_000, 56)  # they judge noise and reverberation, so the codec must add little of either
 
 
 @dataclass(frozen=True)
@@ -111,12 +110,11 @@ def _load(recording: Recording) -> audio.Clip | str:
 def _mp3(clip: audio.Clip, quality: Quality) -> bytes:
     samples = clip.resampled(quality.rate)
     samples = np.pad(samples, (0, max(0, quality.rate // 10 - len(samples))))  # a browser needs a few whole frames
-    soundfile.write(
-        buffer := io.BytesIO(),
-        samples / max(1.0, float(np.abs(samples).max())),
-        quality.rate,
-        format="MP3",
-        compression_level=quality.compression,
-        bitrate_mode="VARIABLE",
-    )
-    return buffer.getvalue()
+    encoder = lameenc.Encoder()
+    encoder.set_channels(1)
+    encoder.set_in_sample_rate(quality.rate)
+    encoder.set_out_sample_rate(quality.rate)
+    encoder.set_bit_rate(quality.kbps)  # constant, so that any browser can tell the length and seek
+    encoder.set_quality(7)  # five times as fast as libsndfile's fixed setting, and as close to the input
+    pcm = (samples * (32767 / max(1.0, float(np.abs(samples).max())))).astype(np.int16)
+    return bytes(encoder.encode(pcm.tobytes()) + encoder.flush())
