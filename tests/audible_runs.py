@@ -15,10 +15,28 @@ import soundfile
 from msgspec import structs
 
 from sebench import audio
+from sebench.benchmarks.edits import ASPECTS
+from sebench.benchmarks.formats import read_samples
 from sebench.files import file_marks
+from sebench.report.html import comparison_page, run_page
+from sebench.report.tables.breakdown import breakdown
+from sebench.report.tables.report import run_report
 from sebench.run.folder import write_run
-from sebench.run.records import SampleFiles
+from sebench.run.records import DatasetRow, Run, SampleFiles
+from sebench.run.summary import summarise
 from tests.made_up_runs import made_up_run
+
+TABLE = """id,source,text,target_text,speed,pitch,volume,voice,emotion,emotion_description,style,room,Codec,"a,b"
+same,source.wav,The red boat sailed north,,,,,,,,,,opus,1
+same2,source.wav,The red boat sailed north,,,,,,,,,,encodec,2
+sites,source.wav,The red boat sailed north,The blue boat sailed south,,,,,,,,,opus,1
+speed,source.wav,The red boat sailed north,,1.3,,,,,,,,opus,1
+pitch,source.wav,The red boat sailed north,,,-3,,,,,,,opus,1
+volume,source.wav,The red boat sailed north,,,,-6,,,,,,opus,1
+emotion,source.wav,The red boat sailed north,,,,,,smug,Pleased with oneself.,,,opus,1
+style,source.wav,The red boat sailed north,,,,,,,,sports commentary,,opus,1
+several,source.wav,The red boat sailed north,,,,louder,voice.wav,,,,0.6,opus,1
+"""
 
 
 def tone(hertz, seconds=0.5):
@@ -38,7 +56,26 @@ def write_settled(path, samples):
 
 def audible_run(root, name="system", size=24, sound=named_tone, **options):
     """Written to `root/results/name`, with its outputs in `root/name`. Runs under one root share their sources."""
-    run = made_up_run(size=size, name=name, **options)
+    return _with_audio(made_up_run(size=size, name=name, **options), root, name, sound)
+
+
+def table_run(root):
+    """Of the rows of TABLE, with made-up verdicts and audio."""
+    for name in ("source.wav", "voice.wav"):
+        write_settled(root / name, tone(200))
+    (root / "table.csv").write_text(TABLE, "utf-8")
+    run = made_up_run(size=1, tasks=["style_editing"], missing=0, skill=2, care=1)
+    samples, dataset = [], []
+    for one in read_samples(root / "table.csv"):
+        kept = {aspect: True for aspect in ASPECTS if one.keeps(aspect)}
+        own = {"sample_id": one.sample_id, "task": one.task, "kept": kept, "kept_reasons": dict.fromkeys(kept, "Kept.")}
+        samples.append(structs.replace(run.samples[0], **own))
+        dataset.append(DatasetRow(one.row, one.sample_id))
+    summary = summarise(samples, dataset, run.summary.setup, {})
+    return _with_audio(replace(run, summary=summary, samples=samples, dataset=dataset), root, "system", named_tone)
+
+
+def _with_audio(run, root, name, sound):
     samples, dataset, files, marks, ids = [], [], {}, {}, {}
 
     def place(path):
@@ -73,6 +110,38 @@ def embedded_clip(html, number):
 
 def pitch_of(clip):
     return np.abs(np.fft.rfft(clip.samples, 4 * clip.rate)).argmax() / 4
+
+
+def page_of(run, path=None, progress=None):
+    return run_page(run_report(breakdown(run)), path, progress)
+
+
+def written(subject, folder):
+    """The page of a run or a comparison."""
+    path = folder / "report.html"
+    path.write_text((page_of if isinstance(subject, Run) else comparison_page)(subject, path), "utf-8")
+    return path
+
+
+def listed(page):
+    return page.locator(".sample").evaluate_all("rows => rows.map(row => row.dataset.id)")
+
+
+def plays(player):
+    """Whether its clock advances within two seconds."""
+    script = """audio => new Promise(done => {
+        audio.ontimeupdate = () => done(true);
+        if (audio.currentTime) done(true);
+        setTimeout(done, 2000, false);
+    })"""
+    return player.locator("audio").evaluate(script)
+
+
+def click_play(player):
+    """On the browser's own button."""
+    player.locator("audio").evaluate("audio => new Promise(done => audio.readyState ? done() : audio.oncanplay = done)")
+    player.locator("audio").click(position={"x": 26, "y": 18})
+    assert plays(player)
 
 
 @contextmanager

@@ -26,8 +26,10 @@ class Averaged(NamedTuple):
 
 
 def _first(sample: SampleResult, *names: str) -> float | None:
-    values = (measure.value for name in names if (measure := sample.measures.get(name)))
-    return next((value for value in values if value is not None), None)
+    for name in names:
+        if (measure := sample.measures.get(name)) and measure.value is not None:
+            return float(measure.value)
+    return None
 
 
 def _plain(*names: str, change: Callable[[float], float] = float) -> Callable[[SampleResult], Term | None]:

@@ -67,7 +67,7 @@ def task_rates(samples: Sequence[SampleResult], dataset: Sequence[DatasetRow], r
     return {task: _with_languages(by_task[task], rules) for task in TASKS if task in by_task}
 
 
-def rates(rows: Sequence[ScoredRow], rules: Rules) -> Rates:
+def rates(rows: Sequence[ScoredRow], rules: Rules, with_means: bool = True) -> Rates:
     target, preservation, joint = (rate(counted_verdicts(rows, name, rules)) for name in VERDICT_NAMES)
     composed = [row for row in rows if row[0].task == COMPOSITIONAL]
     found = Rates(target, preservation, joint, rate(_component_verdicts(composed, rules)) if composed else None)
@@ -75,7 +75,8 @@ def rates(rows: Sequence[ScoredRow], rules: Rules) -> Rates:
         return found
     kept = {aspect: verdicts for aspect in ASPECTS if (verdicts := _kept_verdicts(rows, aspect))}
     precise = rate([(row.source_hash, cast(bool | None, sample.precise)) for sample, row in rows])
-    return replace(found, precise=precise, kept={name: rate(some) for name, some in kept.items()}, means=means(rows))
+    found = replace(found, precise=precise, kept={name: rate(some) for name, some in kept.items()})
+    return replace(found, means=means(rows)) if with_means else found
 
 
 def counted_verdicts(rows: Iterable[ScoredRow], name: VerdictName, rules: Rules) -> list[SourceVerdict]:

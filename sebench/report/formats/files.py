@@ -26,7 +26,7 @@ def write_html(report: Report, out: Path | None, progress: Progress) -> Path:
         return save_text(plain_html(report), out or systems.runs[-1].folder / "systems.html")
     run = _whole_run(report, "html")
     out = out or run.folder / "report.html"
-    return save_text(run_page(run, out, progress), out)
+    return save_text(run_page(report, out, progress), out)
 
 
 def write_official(report: Report, out: Path | None, _progress: Progress) -> Path:

@@ -12,8 +12,8 @@ import msgspec
 Page = Literal["report", "audit"]
 
 _SCRIPTS: dict[Page, tuple[str, ...]] = {
-    "report": ("dom.js", "plots.js", "players.js", "detail.js", "samples.js", "overview.js", "report.js"),
-    "audit": ("dom.js", "audit.js"),
+    "report": ("dom", "filters", "plots", "players", "detail", "samples", "overview", "tables", "report"),
+    "audit": ("dom", "audit"),
 }
 _STYLES: dict[Page, tuple[str, ...]] = {
     "report": ("base.css", "overview.css", "samples.css"),
@@ -23,7 +23,7 @@ _STYLES: dict[Page, tuple[str, ...]] = {
 
 def document(page: Page, title: str, data: object, mp3s: Sequence[bytes]) -> str:
     """Users' text travels as JSON, and the scripts set it as text. The policy bars the network and any other script."""
-    script = '"use strict";\n' + "\n".join(map(_asset, _SCRIPTS[page]))
+    script = '"use strict";\n' + "\n".join(_asset(f"{name}.js") for name in _SCRIPTS[page])
     allowed = _base64(hashlib.sha256(script.encode()).digest())
     return _asset("page.html").format(
         policy=f"default-src 'none'; script-src 'sha256-{allowed}'; style-src 'unsafe-inline'; "

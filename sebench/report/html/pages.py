@@ -3,75 +3,101 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
+from sebench.benchmarks.edits import ASPECTS
 from sebench.phrases import counted, listed
 from sebench.progress import Progress
 from sebench.report.comparison.differences import Comparison
-from sebench.report.comparison.tables import comparison_tables, finding, method_note
+from sebench.report.comparison.tables import finding, method_note
+from sebench.report.document import Report
 from sebench.report.html.document import document
-from sebench.report.html.figures import FIELDS, field_rows, subset, task_rows
+from sebench.report.html.figures import field_labels, field_rows, subset, task_rows
+from sebench.report.html.headlines import comparison_tiles, run_tiles
 from sebench.report.html.playlist import Playlist
-from sebench.report.html.samples import SampleWithAudio, listed_samples
+from sebench.report.html.samples import MeasureKinds, SampleWithAudio, flip_tag, listed_samples
+from sebench.report.html.sheets import comparison_sheets, run_sheets
 from sebench.report.html.traces import LEVEL_FLOOR_DB, PITCH_FLOOR_HZ
-from sebench.report.samples.causes import CAUSE_LABELS, RULES_LABELS, other_rules
+from sebench.report.samples.causes import ASPECT_LABELS, CAUSE_LABELS, RULES_LABELS, other_rules
 from sebench.report.tables.breakdown import Breakdown, breakdown
 from sebench.report.tables.notes import run_notes
-from sebench.report.tables.rates import component_note, mean_note, rates_table, scope
-from sebench.report.wording import labelled_signatures, percent
+from sebench.report.tables.rates import scope
+from sebench.report.wording import labelled_signatures
 from sebench.run.records import Run
 
+_LABELS = {
+    "rules": RULES_LABELS,
+    "causes": {"pass": "passed", "imprecise": "side effect only"} | CAUSE_LABELS,
+    "aspects": ASPECT_LABELS,
+    "flips": {
+        flip_tag(verdict, gained): f"{'won' if gained else 'lost'} on {label}"
+        for verdict, label in ({"joint": "the joint", "precise": "Precise"} | {one: one for one in ASPECTS}).items()
+        for gained in (True, False)
+    },
+}
 
-def run_page(run: Run, out_path: Path | None, progress: Progress | None = None) -> str:
+
+def run_page(report: Report, out_path: Path | None, progress: Progress | None = None) -> str:
     """Links are relative to `out_path`, or to the working folder without one."""
-    table = breakdown(run)
+    table = cast(Breakdown, report.subject)
     texts: dict[str, object] = {
-        "kind": "run",
-        "title": run.info.name,
+        "title": table.name,
+        "names": [table.name],
         "findings": [],
-        "sheets": [rates_table(table)],
-        "notes": [mean_note(table), component_note(table), *run_notes(run)],
-        "signatures": labelled_signatures({table.name: table.signature}),
+        "headlines": [run_tiles(table)],
+        "sheets": run_sheets(report.tables),
+        "notes": report.notes,
+        "signatures": labelled_signatures(report.signatures),
     }
-    return _page([run], [run.info.name], [table], {}, texts, out_path, progress or Progress())
+    return _page([table], {}, texts, out_path, progress or Progress())
 
 
 def comparison_page(comparison: Comparison, out_path: Path | None, progress: Progress | None = None) -> str:
-    names, runs = comparison.names, [subset(run, comparison.keys) for run in comparison.runs]
-    flips = defaultdict[str, list[str]](list)
-    for flip in comparison.flips:
-        flips[flip.before.key].append("won" if flip.gained else "lost")
-    own_notes = {name: run_notes(run) for name, run in zip(names, comparison.runs, strict=True)}
-    shared = [note for note in own_notes[names[0]] if all(note in notes for notes in own_notes.values())]
+    base, *others = comparison.names
+    tables = [breakdown(subset(run, comparison.keys), rules=comparison.rules) for run in comparison.runs]
+    own_notes = [run_notes(run, comparison.rules) for run in comparison.runs]
+    shared = [note for note in own_notes[0] if all(note in notes for notes in own_notes)]
+    tiles = [row for run in range(1, len(tables)) for row in comparison_tiles(comparison, run)]
     texts: dict[str, object] = {
-        "kind": "comparison",
-        "title": f"{listed(names[1:])} against {names[0]}" if names[1:] else names[0],
-        "findings": [finding(comparison, name) for name in names[1:]],
-        "sheets": comparison_tables(comparison),
-        "notes": [method_note(comparison), *comparison.notes, *shared],
+        "title": f"{listed(others)} against {base}" if others else base,
+        "names": comparison.names,
+        "findings": [finding(comparison, name) for name in others],
+        "headlines": tiles if others else [run_tiles(tables[0])],
+        "sheets": comparison_sheets(comparison),
+        "notes": list(dict.fromkeys(filter(None, [method_note(comparison), *comparison.notes, *shared]))),
         "signatures": labelled_signatures(comparison.signatures),
     }
-    return _page(
-        runs,
-        names,
-        [breakdown(run, rules=comparison.rules) for run in runs],
-        flips,
-        texts,
-        out_path,
-        progress or Progress(),
-    )
+    return _page(tables, _flips(comparison, [table.run for table in tables]), texts, out_path, progress or Progress())
+
+
+def _flips(comparison: Comparison, runs: Sequence[Run]) -> dict[tuple[int, str], list[str]]:
+    """By a run's number and a sample's key."""
+    found = defaultdict[tuple[int, str], list[str]](list)
+    for flips, is_joint in ((comparison.flips, True), (comparison.precise_flips, False)):
+        for flip in flips:
+            both = flip.before, flip.after
+            is_precise = any(one.precise for one in both) and all(None not in (one.kept or {}).values() for one in both)
+            verdicts = ["joint"] * is_joint + ["precise"] * (is_precise and comparison.rules == "corrected")
+            found[comparison.names.index(flip.name), flip.after.key] += [flip_tag(one, flip.gained) for one in verdicts]
+    for number, name in enumerate(comparison.names[1:], 1):
+        for before, after in zip(runs[0].samples, runs[number].samples, strict=True):
+            for aspect in comparison.kept[name]:
+                old, new = ((one.kept or {}).get(aspect) for one in (before, after))
+                if {old, new} == {True, False}:
+                    found[number, after.key].append(flip_tag(aspect, bool(new)))
+    return found
 
 
 def _page(
-    runs: Sequence[Run],
-    names: Sequence[str],
     tables: Sequence[Breakdown],
-    flips: dict[str, list[str]],
+    flips: dict[tuple[int, str], list[str]],
     texts: dict[str, object],
     out_path: Path | None,
     progress: Progress,
 ) -> str:
-    rules = tables[0].rules
-    listing = listed_samples(runs, rules, list(FIELDS), flips)
+    runs, rules, fields = [table.run for table in tables], tables[0].rules, field_labels(tables[0].run)
+    kinds: MeasureKinds = {}
+    listing = listed_samples(runs, rules, list(fields), flips, kinds)
     with_pitch = {one.id for draft in listing if "pitch" in draft.card.plots for one in draft.all_recordings}
     folder = out_path.parent if out_path else Path()
     playlist = Playlist([draft.all_recordings for draft in listing], with_pitch, runs, folder, progress)
@@ -82,23 +108,16 @@ def _page(
     if lost := sum(bool(clip.problem) for clip in playlist.clips):
         audio_notes.append(f"{counted(lost, 'audio file')} moved or changed after scoring, and cannot be played.")
         progress.note(f"{audio_notes[-1]} Score the outputs again to mend that.")
-    # Means over different tasks must not stand side by side.
-    comparable = len({table.mean and table.mean.tasks for table in tables}) == 1
     data = texts | {
-        "names": names,
         "scope": scope(tables[0]),
         "rules": rules,
         "otherRules": other_rules(rules),
-        "labels": {"rules": RULES_LABELS, "causes": {"pass": "passed"} | CAUSE_LABELS, "fields": FIELDS},
-        "means": [
-            {"joint": percent(mean.joint), "tasks": len(mean.tasks)}
-            for table in tables
-            if comparable and (mean := table.mean)
-        ],
-        "tasks": task_rows([table.groups for table in tables]),
+        "labels": _LABELS | {"fields": fields},
+        "tasks": task_rows(tables),
         "breakdowns": field_rows(runs, rules, cards),
         "audioNotes": audio_notes,
         "floors": {"level": LEVEL_FLOOR_DB, "pitch": PITCH_FLOOR_HZ},
+        "measures": list(kinds),
         "samples": cards,
         "clips": playlist.clips,
     }

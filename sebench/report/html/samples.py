@@ -1,7 +1,7 @@
 """The entries of a page's sample list: one for each sample, with every run's result on it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -12,36 +12,34 @@ from sebench.report.html.clips import Recording, recordings
 from sebench.report.samples.causes import verdicts
 from sebench.report.samples.explanation import Explanation, NamedMeasure, explain
 from sebench.report.samples.fields import anchors, field_value
+from sebench.report.wording import prose
 from sebench.run.records import DatasetRow, Run, SampleResult
 from sebench.text.annotation import blank_markup
 
 Plot = Literal["pitch", "level"]
-
-
-class ListedMeasure(Struct, frozen=True, array_like=True):
-    part: str
-    name: str
-    text: str
-    rules: str
-    met: bool | None = None
-    needs: str = ""
-    value: float | None = None
-    low: float | None = None
-    high: float | None = None
+Filters = dict[str, str | int]  # of the list, as in the page's address
+# Label, what is needed, and the passing range. Each is written once in a page, and numbered.
+MeasureKinds = dict[tuple[str, str, float | None, float | None], int]
+ListedMeasure = tuple[int, str, bool | None]  # its kind, its value in words, and whether it is met
 
 
 class ListedResult(Struct, omit_defaults=True):
-    cause: str  # or "pass"
+    cause: str  # the joint's; else "imprecise" if an aspect changed, else "pass"
     target: bool | None
     preservation: bool | None
     reason: str
     diff: list[tuple[bool, str | None, str]]  # whether they agree; expected, unless written as heard; heard
-    gauges: list[ListedMeasure]
+    gates: list[ListedMeasure]
+    others: list[ListedMeasure] = []
+    kept: dict[str, bool | None] = {}
+    kept_reasons: dict[str, str] = {}  # of the aspects that did not pass
     clip: int | None = None
     parts: list[tuple[str, bool | None, str]] = []  # of a compositional row: kind, verdict, reason
     rationales: list[str] = []
+    recogniser_notes: list[str] = []
     disagreement: str = ""
     as_heard: str = ""  # where the diff leaves out some of it as annotation
+    flips: list[str] = []  # against the first run; see `flip_tag`
 
 
 class ListedSample(Struct, omit_defaults=True):
@@ -55,7 +53,6 @@ class ListedSample(Struct, omit_defaults=True):
     transcript: str = ""  # the source's, where the diff does not show it as written
     source: int | None = None
     reference: int | None = None
-    flips: list[str] = []  # "won" and "lost", against the first run
     embedded: bool = False
 
 
@@ -71,20 +68,26 @@ class SampleWithAudio(Struct):
 
     @property
     def urgency(self) -> int:
-        """Flips come first, then failures that can be heard, other failures, and the rest."""
+        """Flips of the joint or Precise come first, then failures that can be heard, other failures, and the rest."""
         causes = {outcome.cause for outcome in self.card.outcomes}
-        ranks = [self.card.flips, causes & {"edit", "words", "both"}, causes - {"pass"}, True]
+        flips = {tag.partition("-")[2] for outcome in self.card.outcomes for tag in outcome.flips}
+        ranks = [flips & {"", "precise"}, causes & {"edit", "words", "both", "imprecise"}, causes - {"pass"}, True]
         return next(rank for rank, applies in enumerate(ranks) if applies)
 
 
 def listed_samples(
-    runs: Sequence[Run], rules: Rules, fields: Sequence[str], flips: dict[str, list[str]]
+    runs: Sequence[Run],
+    rules: Rules,
+    fields: Sequence[str],
+    flips: Mapping[tuple[int, str], list[str]],
+    kinds: MeasureKinds,
 ) -> list[SampleWithAudio]:
     """The most urgent first, and among equals the tasks take turns. The runs hold the same samples in one order."""
     found, places, seen = list[SampleWithAudio](), [], Counter[tuple[int, str]]()
     for entry, *results in zip(runs[0].dataset, *(run.samples for run in runs), strict=True):
-        card = _sample(entry, results, rules, fields)
-        card.flips = flips.get(results[0].key, [])
+        card = _sample(entry, results, rules, fields, kinds)
+        for run, outcome in enumerate(card.outcomes):
+            outcome.flips = flips.get((run, results[0].key), [])
         draft = SampleWithAudio(
             card, [recordings(run, result, entry) for run, result in zip(runs, results, strict=True)]
         )
@@ -94,7 +97,13 @@ def listed_samples(
     return [found[index] for *_, index in sorted(places)]
 
 
-def _sample(entry: DatasetRow, results: list[SampleResult], rules: Rules, fields: Sequence[str]) -> ListedSample:
+def flip_tag(verdict: str, gained: bool) -> str:
+    return ("won" if gained else "lost") + f"-{verdict}" * (verdict != "joint")
+
+
+def _sample(
+    entry: DatasetRow, results: list[SampleResult], rules: Rules, fields: Sequence[str], kinds: MeasureKinds
+) -> ListedSample:
     first, explained = results[0], [explain(result, entry, rules) for result in results]
     values = {name: value for name in fields if (value := field_value(first, entry, name))}
     plots = list(dict.fromkeys(plot for anchor in anchors(entry.row) for plot in _plots(anchor)))
@@ -105,7 +114,7 @@ def _sample(entry: DatasetRow, results: list[SampleResult], rules: Rules, fields
         values,
         explained[0].instruction,
         expected,
-        [_result(one) for one in explained],
+        [_result(one, kinds) for one in explained],
         plots,
         transcript if transcript != expected or _annotated(transcript) else "",
     )
@@ -116,25 +125,44 @@ def _plots(anchor: dict[str, Any]) -> tuple[Plot, ...]:
         return "pitch", "level"
     if anchor.get("prosody_type") == "pitch" or "target_emotion" in anchor or "target_style" in anchor:
         return ("pitch",)
-    return ("level",) if "subtask" in anchor else ()
+    return ("level",) if "subtask" in anchor or anchor.get("prosody_type") == "volume" else ()
 
 
-def _result(found: Explanation) -> ListedResult:
-    own, official = verdicts(found.sample, found.rules), found.rules == "official"
+def _result(found: Explanation, kinds: MeasureKinds) -> ListedResult:
+    sample, own, official = found.sample, verdicts(found.sample, found.rules), found.rules == "official"
+    gates = sorted(found.gates(), key=lambda named: named.met is not False)
+    gated = {(named.part, named.name) for named in gates}
+    reasons = {} if official else sample.kept_reasons or {}
+    # An output with no speech fails each aspect for the joint's own reason, which is said once.
+    kept = {
+        name: verdict
+        for name, verdict in (sample.kept or {}).items()
+        if not official and (verdict is not False or name in found.side_effects)
+    }
     return ListedResult(
-        found.cause or "pass",
+        found.cause or ("imprecise" if found.side_effects else "pass"),
         own.target,
         own.preservation,
         found.reason,
         [(one.kind == "equal", None if one.expected == one.heard else one.expected, one.heard) for one in found.diff],
-        [_measure(named) for named in found.named_measures],
+        [_measure(named, found.rules, kinds) for named in gates],
+        [
+            _measure(named, found.rules, kinds)
+            for named in found.named_measures
+            if (named.part, named.name) not in gated
+        ],
+        kept,
+        {name: prose(reasons[name]) for name, verdict in kept.items() if not verdict},
         parts=[
-            (part.component_type, *((part.official, part.official_reason) if official else (part.target, part.reason)))
-            for part in found.sample.components
+            (one.component_type, one.official, prose(one.official_reason))
+            if official
+            else (one.component_type, one.target, prose(one.reason))
+            for one in sample.components
         ],
         rationales=found.rationales,
+        recogniser_notes=found.recogniser_notes,
         disagreement=found.disagreement,
-        as_heard=heard if _annotated(heard := found.sample.heard or "") else "",
+        as_heard=heard if _annotated(heard := sample.heard or "") else "",
     )
 
 
@@ -142,7 +170,8 @@ def _annotated(text: str) -> bool:
     return blank_markup(text) != text
 
 
-def _measure(named: NamedMeasure) -> ListedMeasure:
+def _measure(named: NamedMeasure, rules: Rules, kinds: MeasureKinds) -> ListedMeasure:
     measure = named.measure
-    limits = () if named.met is None else (named.met, named.needs, measure.value, measure.low, measure.high)
-    return ListedMeasure(named.part, named.name, named.value, measure.rules, *limits)
+    label = f"{named.part}: " * bool(named.part) + named.name.replace("_", " ")
+    label += f" ({measure.rules})" * (measure.rules not in ("both", rules))
+    return kinds.setdefault((label, named.needs, measure.low, measure.high), len(kinds)), named.value, named.met

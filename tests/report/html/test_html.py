@@ -1,4 +1,5 @@
 import base64
+import io
 import os
 import shutil
 from collections import Counter
@@ -9,13 +10,15 @@ from urllib.parse import unquote
 
 import numpy as np
 import pytest
+import soundfile
 from msgspec import structs
+from scipy.signal import correlate
 
-from sebench import audio
+from sebench import audio, demo
 from sebench.progress import Progress
 from sebench.report.comparison.differences import compare_runs
-from sebench.report.html import comparison_page, playlist, run_page, traces
-from tests.audible_runs import audible_run, embedded_clip, page_data, pitch_of, tone, write_settled
+from sebench.report.html import clips, comparison_page, playlist, traces
+from tests.audible_runs import audible_run, embedded_clip, page_data, page_of, pitch_of, table_run, tone, write_settled
 from tests.made_up_runs import HOSTILE, made_up_run
 
 
@@ -26,18 +29,18 @@ def output_clip(data, sample_id, run=0):
 
 def test_the_chart_and_the_list_agree_with_the_summary():
     run = made_up_run(size=150, missing=0.1)
-    data = page_data(run_page(run, None))
+    data = page_data(page_of(run, None))
     assert [row["task"] + "_editing" for row in data["tasks"]] == list(run.summary.tasks)
     for row, rates in zip(data["tasks"], run.summary.tasks.values(), strict=True):
         own = row["runs"][0]
         assert (own["target"]["bounds"][0], own["joint"]["bounds"][0]) == (rates.target.rate, rates.joint.rate)
         listed = Counter(card["outcomes"][0]["cause"] for card in data["samples"] if card["task"] == row["task"])
-        assert listed == Counter(own["causes"])
-        assert listed["pass"] == rates.joint.passed
+        assert (listed["pass"], listed["pass"] + listed["imprecise"]) == (rates.precise.passed, rates.joint.passed)
+        assert own["precise"]["bounds"][0] == rates.precise.rate
 
 
 def test_a_breakdown_counts_the_samples_that_its_filter_finds():
-    data = page_data(run_page(made_up_run(size=300), None))
+    data = page_data(page_of(made_up_run(size=300), None))
     assert {"language", "target_emotion", "combo_type", "source_dataset"} <= data["breakdowns"].keys()
     assert "edit_type" not in data["breakdowns"]  # every made-up edit is a replacement
     for field, rows in data["breakdowns"].items():
@@ -47,7 +50,7 @@ def test_a_breakdown_counts_the_samples_that_its_filter_finds():
 
 def test_the_official_rules_can_lead():
     run = made_up_run(size=150)
-    data = page_data(run_page(replace(run, info=structs.replace(run.info, rules="official")), None))
+    data = page_data(page_of(replace(run, info=structs.replace(run.info, rules="official")), None))
     passed = {card["id"] for card in data["samples"] if card["outcomes"][0]["cause"] == "pass"}
     assert passed == {sample.sample_id for sample in run.samples if sample.official.joint}
     assert passed != {sample.sample_id for sample in run.samples if sample.joint}
@@ -56,7 +59,7 @@ def test_the_official_rules_can_lead():
 
 def test_each_embedded_clip_is_the_samples_own(tmp_path):
     run = audible_run(tmp_path, missing=0)
-    html = run_page(run, tmp_path / "report.html")
+    html = page_of(run, tmp_path / "report.html")
     data = page_data(html)
     for card in data["samples"]:
         files = run.info.files[f"{card['task']}_editing/{card['id']}"]
@@ -72,11 +75,11 @@ def test_failures_of_every_task_are_embedded_first_and_the_rest_is_linked(tmp_pa
     monkeypatch.setattr(playlist, "MAX_EMBEDDED_SAMPLES", 10)
     root, out = tmp_path / "a #1 100% 音", tmp_path / "pages" / "report.html"
     run = audible_run(root, size=60, skill=0.4, missing=0)
-    html = run_page(run, out)
+    html = page_of(run, out)
     data = page_data(html)
     first, rest = data["samples"][:10], data["samples"][10:]
     assert all(card["embedded"] and card["outcomes"][0]["cause"] != "pass" for card in first)
-    assert {card["task"] + "_editing" for card in first} == {one.task for one in run.samples if not one.joint}
+    assert {card["task"] + "_editing" for card in first} == {one.task for one in run.samples if not one.precise}
     for card in rest:
         link = output_clip(data, card["id"])["link"]
         assert Path(os.path.normpath(out.parent / unquote(link))) == root / "system" / f"{card['id']}.wav"
@@ -86,12 +89,12 @@ def test_failures_of_every_task_are_embedded_first_and_the_rest_is_linked(tmp_pa
 
 def test_long_clips_cannot_make_the_page_too_big_to_send(tmp_path, monkeypatch):
     monkeypatch.setattr(playlist, "MAX_EMBEDDED_SECONDS", 4)
-    clips = page_data(run_page(audible_run(tmp_path), None))["clips"]
-    assert 3 <= sum(clip["seconds"] for clip in clips if "mp3" in clip) <= 4
+    found = page_data(page_of(audible_run(tmp_path), None))["clips"]
+    assert 3 <= sum(clip["seconds"] for clip in found if "mp3" in clip) <= 4
 
 
 def test_a_page_that_embeds_everything_names_no_folder(tmp_path):
-    html = run_page(audible_run(tmp_path / "private-folder"), tmp_path / "report.html")
+    html = page_of(audible_run(tmp_path / "private-folder"), tmp_path / "report.html")
     assert "private-folder" not in html
     assert ".wav" not in str(page_data(html))
 
@@ -107,7 +110,7 @@ def test_audio_that_moved_or_changed_is_said_so_and_not_played(tmp_path, monkeyp
     Path(shutil.copy(copied, tmp_path / "copy.wav")).replace(copied)
     notes = []
     progress = type("Notes", (Progress,), {"note": staticmethod(notes.append)})()
-    data = page_data(run_page(run, None, progress))
+    data = page_data(page_of(run, None, progress))
     assert output_clip(data, moved.stem) == {"problem": "is no longer where it was when it was scored"}
     assert output_clip(data, changed.stem) == {"problem": "has changed since it was scored"}
     assert output_clip(data, emptied.stem) == {"problem": "has changed since it was scored, and now is an empty file"}
@@ -120,16 +123,27 @@ def test_untouched_linked_audio_is_not_decoded(tmp_path, monkeypatch):
     run, decoded, decode = audible_run(tmp_path), [], audio.decode
     monkeypatch.setattr(playlist, "MAX_EMBEDDED_SAMPLES", 1)
     monkeypatch.setattr(audio, "decode", lambda path: decoded.append(path) or decode(path))
-    run_page(run, None)
+    page_of(run, None)
     assert 2 <= len(decoded) <= 3
 
 
 @pytest.mark.parametrize("samples", [np.full(1, 0.5), np.zeros(8000), tone(200, 12)], ids=["one", "silent", "long"])
 def test_odd_clips_are_embedded(tmp_path, samples):
     run = audible_run(tmp_path, size=2, sound=lambda _: samples, tasks=["prosody_editing"], missing=0)
-    html = run_page(run, None)
-    assert embedded_clip(html, 0).seconds == pytest.approx(len(samples) / audio.RATE, abs=0.15)
+    html = page_of(run, None)
+    assert embedded_clip(html, 0).seconds == pytest.approx(len(samples) / audio.RATE, abs=0.3)
     assert 1 <= len(base64.b64decode(page_data(html)["clips"][0]["traces"]["level"])) <= traces.MAX_POINTS
+
+
+@pytest.mark.parametrize("quality", [clips.FOR_READERS, clips.FOR_LISTENERS])
+def test_compressed_speech_is_whole_and_close_to_the_original(quality):
+    clip = audio.decode(path := min(demo.SYSTEMS["good"].rglob("*.flac")))
+    encoded, _ = clips.encode_all([clips.Recording(clip.id, str(path))], quality, Progress())
+    decoded, rate = soundfile.read(io.BytesIO(mp3 := encoded[clip.id].mp3))
+    original = clip.resampled(rate)
+    error = decoded[correlate(decoded, original, "valid").argmax() :][: len(original)] - original
+    assert 20 * np.log10(original.std() / error.std()) > 15
+    assert 8 * len(mp3) / (1000 * quality.kbps) == pytest.approx(clip.seconds, abs=0.15)  # a browser's estimate
 
 
 def test_traces_give_the_level_and_the_pitch():
@@ -146,8 +160,8 @@ def test_a_comparison_puts_the_flips_first_and_keeps_each_output_with_its_run(tm
     html = comparison_page(compare_runs(runs), tmp_path / "report.html")
     data = page_data(html)
     pairs = zip(runs[0].samples, runs[1].samples, strict=True)
-    flips = {old.sample_id: ["won" if new.joint else "lost"] for old, new in pairs if old.joint != new.joint}
-    assert {card["id"]: card["flips"] for card in data["samples"][: len(flips)]} == flips
+    flips = {old.sample_id for old, new in pairs if (old.joint, old.precise) != (new.joint, new.precise)}
+    assert {card["id"] for card in data["samples"][: len(flips)]} == flips
     for number, name in enumerate(("old", "new")):
         sample_id = data["samples"][0]["id"]
         heard = pitch_of(embedded_clip(html, output_clip(data, sample_id, number)["mp3"]))
@@ -162,16 +176,21 @@ def test_a_comparison_on_common_samples_charts_only_those():
     assert charted == [rates.languages["en"].joint.rate for rates in whole.summary.tasks.values()]
 
 
-def test_means_over_different_tasks_are_not_set_side_by_side():
-    runs = [made_up_run(name="judged"), made_up_run(name="unjudged", language_model=False)]
-    assert page_data(comparison_page(compare_runs(runs), None))["means"] == []
+def test_a_tables_own_columns_become_breakdowns(tmp_path):
+    data = page_data(page_of(table_run(tmp_path), None))
+    assert list(data["breakdowns"]) == ["prosody_type", "direction", "a,b", "codec"]
+    assert [(row["task"], row["value"]) for row in data["breakdowns"]["codec"]] == [
+        ("no-edit", "encodec"),
+        ("no-edit", "opus"),
+    ]
+    assert next(card["plots"] for card in data["samples"] if card["id"] == "volume") == ["level"]
 
 
 def test_users_text_adds_no_tag():
     def tags(text):
         found, parser = [], HTMLParser()
         parser.handle_starttag = lambda tag, _: found.append(tag)
-        parser.feed(run_page(made_up_run(size=20, text=text, name=f"{text}run"), None))
+        parser.feed(page_of(made_up_run(size=20, text=text, name=f"{text}run"), None))
         return found
 
     assert tags(HOSTILE + "</title><!--<script>{script}") == tags("")

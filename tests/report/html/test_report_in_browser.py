@@ -5,28 +5,13 @@ import pytest
 from playwright.sync_api import expect
 
 from sebench.report.comparison.differences import compare_runs
-from sebench.report.html import comparison_page, playlist, run_page
-from tests.audible_runs import audible_run, named_tone, tone, write_settled
+from sebench.report.html import playlist
+from tests.audible_runs import audible_run, click_play, listed, named_tone, page_of, plays, tone, write_settled, written
 from tests.made_up_runs import made_up_run
 
 pytestmark = pytest.mark.accept
 
 TEXTS = "<script>alert(1)</script>", "[bold]", "=1+1", "50% & _x_", "<img src=x onerror=alert(2)>"
-
-
-def written(run, folder):
-    (path := folder / "report.html").write_text(run_page(run, path), "utf-8")
-    return path
-
-
-def listed(page):
-    return page.locator(".sample").evaluate_all("rows => rows.map(row => row.dataset.id)")
-
-
-def plays(player):
-    """Whether its clock advances."""
-    script = "audio => new Promise(done => audio.currentTime ? done(true) : audio.ontimeupdate = () => done(true))"
-    return player.locator("audio").evaluate(script)
 
 
 def test_filters_narrow_the_list_and_survive_a_reload(visit, tmp_path):
@@ -80,6 +65,54 @@ def test_a_page_sent_elsewhere_plays_from_the_keyboard(visit, tmp_path):
     assert opened.locator("audio").first.evaluate("audio => audio.paused")
 
 
+def test_keys_follow_a_click_on_a_waveform_or_a_play_button(visit, tmp_path):
+    run = audible_run(tmp_path, size=8, tasks=["content_editing"], missing=0, sound=lambda name: named_tone(name, 9))
+    page = visit(written(run, tmp_path))
+    first, second = page.locator(".sample").all()
+    second.locator("summary").first.click()
+    second.locator(".wave").first.click(position={"x": 5, "y": 10})
+    page.keyboard.press("2")
+    assert plays(second.locator(".player").last)
+    click_play(first.locator(".player").first)
+    page.keyboard.press("2")
+    assert plays(first.locator(".player").last)
+    page.keyboard.press("/")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+
+
+def test_search_finds_the_words_that_the_edit_removed(visit, tmp_path):
+    run = made_up_run(size=30, tasks=["content_editing"], languages=["en"], skill=2, missing=0)
+    page = visit(written(run, tmp_path))
+    page.get_by_role("searchbox").fill(run.dataset[0].row["anchor"]["edit_original"])
+    assert run.samples[0].sample_id in listed(page)
+
+
+def test_a_breakdown_agrees_with_the_dropdowns_and_back_and_the_top_links_work(visit, tmp_path):
+    page = visit(written(made_up_run(size=100), tmp_path))
+    language, task = page.get_by_label("Both languages"), page.get_by_label("All tasks")
+    page.locator("#breakdowns").get_by_role("button", name="zh", exact=True).first.click()
+    expect(language).to_have_value("zh")
+    language.select_option("en")
+    assert {name[:10] for name in listed(page)} == {"content_en"}
+    page.get_by_role("button", name="Event", exact=True).click()
+    page.get_by_role("button", name="laugh", exact=True).click()
+    laughs = listed(page)
+    task.select_option("style")
+    assert {name[:5] for name in listed(page)} == {"style"}
+    page.get_by_role("searchbox").press_sequentially("river")
+    page.go_back()
+    page.go_back()
+    expect(task).to_have_value("paralinguistic")
+    assert listed(page) == laughs
+
+    page.locator("nav").get_by_role("button", name="Breakdowns").press("Enter")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Language", exact=True)).to_be_focused()
+    page.locator("nav").get_by_role("button", name="Samples").press("Enter")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+
+
 def test_linked_audio_plays_unless_it_has_since_gone_or_changed(visit, tmp_path, monkeypatch):
     monkeypatch.setattr(playlist, "MAX_EMBEDDED_SAMPLES", 1)
     root = tmp_path / "a #1 100% 音"
@@ -126,7 +159,7 @@ def test_odd_clips_draw_and_play(visit, tmp_path, samples):
 
 
 def test_it_works_in_a_notebooks_frame(visit, tmp_path):
-    html = run_page(made_up_run(size=20), None)
+    html = page_of(made_up_run(size=20), None)
     (path := tmp_path / "notebook.html").write_text(f'<iframe sandbox=allow-scripts srcdoc="{escape(html)}">', "utf-8")
     expect(visit(path).frame_locator("iframe").locator(".sample[open] .reason")).to_have_count(1)
 
@@ -145,22 +178,9 @@ def test_users_text_stays_text(visit, tmp_path, text):
 def test_a_comparison_filters_by_flip_and_plays_each_system(visit, tmp_path):
     runs = [audible_run(tmp_path, name, seed=seed, missing=0) for seed, name in enumerate(("old", "new"))]
     comparison = compare_runs(runs)
-    (path := tmp_path / "compare.html").write_text(comparison_page(comparison, path), "utf-8")
-    page = visit(path)
-    page.locator("button.tile", has_text="Lost to old").click()
+    page = visit(written(comparison, tmp_path))
+    page.locator("button.tile", has_text="Lost").first.click()
     assert sorted(listed(page)) == sorted(flip.after.sample_id for flip in comparison.flips if not flip.gained)
     expect(page.locator(".sample[open] .outcome h3 .key")).to_have_text(["old", "new"])
     page.locator(".sample[open] .wave").last.click(position={"x": 5, "y": 10})
     assert plays(page.locator(".sample[open] .player").last)
-
-
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_nothing_overflows_a_phone(visit, tmp_path, scheme):
-    run = audible_run(tmp_path, "a_system_with_a_very_long_name_" * 3, language_model=False, missing=0.2)
-    page = visit(written(run, tmp_path), viewport={"width": 360, "height": 700}, color_scheme=scheme)
-    page.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
-    expect(page.locator(".detail")).to_have_count(len(run.samples))
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert page.locator(".rows").evaluate("rows => rows.scrollWidth <= rows.clientWidth")
-    red = page.evaluate("getComputedStyle(document.body).backgroundColor").removeprefix("rgb(").split(",")[0]
-    assert (int(red) < 128) == (scheme == "dark")

@@ -2,8 +2,14 @@
 
 const SHORT_CAUSES = { both: "edit and words", dropped: "left out", missing: "missing", unreadable: "unreadable" };
 
-function causeBadge(cause, title) {
-  return h(`span.badge.${cause}`, { title }, SHORT_CAUSES[cause] ?? DATA.labels.causes[cause]);
+const changedAspects = ({ kept = {} }) => Object.keys(kept).filter((aspect) => kept[aspect] === false);
+
+function causeBadge(outcome, title) {
+  const { cause } = outcome;
+  const changed = changedAspects(outcome);
+  const effects = changed.length > 1 ? `${changed.length} side effects` : DATA.labels.aspects[changed[0]];
+  const label = cause === "imprecise" ? effects : (SHORT_CAUSES[cause] ?? DATA.labels.causes[cause]);
+  return h(`span.badge.${cause}`, { title }, label);
 }
 
 function verdictMark(verdict) {
@@ -29,6 +35,7 @@ function sampleDetail(sample) {
   );
   return h(
     "div.detail",
+    { tabindex: -1 },
     h("p.identity", h("code", sample.id), fields),
     h("p.instruction", { lang: sample.fields.language }, sample.instruction),
     players(lanes),
@@ -41,43 +48,39 @@ function sampleDetail(sample) {
 }
 
 function outcomePanel(sample, outcome, run) {
-  const gauges = outcome.gauges.map(([part, name, text, rules, met, needs, value, low, high]) => {
-    return { part, name, text, rules, met, needs, value, low, high };
-  });
-  const decides = (gauge) => gauge.met != null && ["both", DATA.rules].includes(gauge.rules);
-  const others = gauges.filter((gauge) => !decides(gauge));
+  const { kept = {}, kept_reasons: keptReasons = {}, parts = [], others = [] } = outcome;
+  const aspects = Object.entries(keptReasons).map(([aspect, reason]) => [aspect, kept[aspect], reason]);
+  const explained = ([kind, verdict, reason]) =>
+    h("li", verdictMark(verdict), h("span", h("b", `${capital(kind)}: `), reason));
   const words = h(
     "div",
-    !outcome.parts?.some((part) => part[2] === outcome.reason) && h("p.reason", outcome.reason),
-    outcome.parts &&
-      h(
-        "ul.parts",
-        outcome.parts.map(([kind, verdict, reason]) =>
-          h("li", verdictMark(verdict), h("span", h("b", `${capital(kind)}: `), reason)),
-        ),
-      ),
+    !parts.some((part) => part[2] === outcome.reason) && h("p.reason", outcome.reason),
+    h("ul.parts", [...parts, ...aspects].map(explained)),
     wordDiff(sample, outcome),
     (outcome.rationales ?? []).map((rationale) => h("p.aside.rationale", h("b", "Judge: "), rationale)),
     outcome.disagreement && h("p.aside.differs", outcome.disagreement),
   );
   const figures = h(
     "div",
-    gaugeTable(gauges.filter(decides)),
-    others.length > 0 && h("details.more", h("summary", `Other measures (${others.length})`), gaugeTable(others, true)),
+    gaugeTable(outcome.gates),
+    others.length > 0 && h("details.more", h("summary", `Other measures (${others.length})`), gaugeTable(others)),
   );
   return h(
     `section.outcome.${toneOf(run)}`,
     h(
       "h3",
-      DATA.names.length > 1 && h("span.key", DATA.names[run]),
-      verdictPhrase(outcome.target, "Edit made", "Edit missed", "Edit not judged"),
+      SEVERAL && h("span.key", DATA.names[run]),
+      sample.task !== "no-edit" && verdictPhrase(outcome.target, "Edit made", "Edit missed", "Edit not judged"),
       verdictPhrase(outcome.preservation, "Words kept", "Words damaged", "Words not judged"),
+      Object.entries(kept).map(([aspect, verdict]) =>
+        verdictPhrase(verdict, ...["kept", "changed", "not judged"].map((word) => `${capital(aspect)} ${word}`)),
+      ),
     ),
     h("div.halves", words, figures),
   );
 }
 
-function wordDiff(sample, { diff: pieces, as_heard: asHeard }) {
+function wordDiff(sample, { diff: pieces, as_heard: asHeard, recogniser_notes: notes = [] }) {
   const lang = sample.fields.language;
   const line = (side, tag) =>
     pieces.map((piece) => {
@@ -91,31 +94,29 @@ function wordDiff(sample, { diff: pieces, as_heard: asHeard }) {
     h("dt", "Expected"),
     h("dd", { lang }, pieces.length ? line(1, "del") : sample.expected),
     pieces.length > 0 && [h("dt", "Heard"), h("dd", { lang }, heard)],
+    notes.length > 0 && [h("dt", "Recogniser"), h("dd.muted", notes.join(" "))],
     asHeard && [h("dt", "In full"), h("dd.muted", { lang }, asHeard)],
   );
 }
 
-function gaugeTable(gauges, withRules = false) {
-  const row = (gauge) =>
-    h(
+function gaugeTable(gauges) {
+  const row = ([kind, text, met]) => {
+    const [name, needs, low, high] = DATA.measures[kind];
+    const value = parseFloat(text);
+    return h(
       "tr",
-      h("td", gauge.met != null && verdictMark(gauge.met)),
-      h(
-        "th",
-        { scope: "row" },
-        gauge.part && h("span.muted", `${gauge.part}: `),
-        gauge.name.replaceAll("_", " "),
-        withRules && gauge.rules !== "both" && h("span.muted", ` (${gauge.rules})`),
-      ),
-      h("td.value", { colspan: gauge.met == null ? 2 : null }, gauge.text),
-      gauge.met != null && h("td.needs", meter(gauge), gauge.needs),
+      h("td", met != null && verdictMark(met)),
+      h("th", { scope: "row" }, name),
+      h("td.value", { colspan: met == null ? 2 : null }, text),
+      met != null && h("td.needs", Number.isFinite(value) && meter(met, value, low, high), needs),
     );
+  };
   return gauges.length > 0 && h("table.gauges", h("tbody", gauges.map(row)));
 }
 
 /** The value as a dot, on a line whose passing stretch is marked. */
-function meter({ value, low, high, met }) {
-  const marks = [0, Number(value), low ?? 0, high ?? 0];
+function meter(met, value, low, high) {
+  const marks = [0, value, low ?? 0, high ?? 0];
   const margin = 0.2 * (Math.max(...marks) - Math.min(...marks)) || 1;
   const [from, to] = [Math.min(...marks) - margin, Math.max(...marks) + margin];
   const place = (number) => (100 * (number - from)) / (to - from);

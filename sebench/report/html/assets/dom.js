@@ -40,21 +40,15 @@ function isShortcut(event) {
 function toggleAudio(audio) {
   if (!audio) return;
   if (!audio.paused) return audio.pause();
+  audio.scrollIntoView({ block: "nearest" });
   audio.currentTime = 0;
   audio.play().catch(() => {}); // a refusal shows as the element's own error
 }
 
+/** Each hint is its keys, as one string, and what they do. */
 function keyHints(...hints) {
-  return h(
-    "p.keys",
-    hints.map(([keys, action]) =>
-      h(
-        "span",
-        keys.map((key) => h("kbd", key)),
-        ` ${action}`,
-      ),
-    ),
-  );
+  const hint = ([keys, action]) => h("span", [...keys].map((key) => h("kbd", key)), ` ${action}`);
+  return h("p.keys", hints.map(hint));
 }
 
 document.addEventListener(
@@ -62,3 +56,11 @@ document.addEventListener(
   (event) => document.querySelectorAll("audio").forEach((audio) => audio !== event.target && audio.pause()),
   true,
 );
+
+// A player's own controls swallow every key, so a click on them must not leave the focus there.
+function releaseFocus({ target }) {
+  if (target === document.activeElement && target.matches(":hover")) {
+    target.closest("[tabindex]").focus({ preventScroll: true });
+  }
+}
+for (const type of ["play", "pause", "seeked", "volumechange"]) document.addEventListener(type, releaseFocus, true);

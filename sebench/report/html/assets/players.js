@@ -5,12 +5,11 @@ const LENGTH_TOLERANCE = 0.12; // seconds: browsers only estimate the length of 
 const toneOf = (run) => `run${run % 4}`;
 
 function lanesOf(sample) {
-  const several = DATA.names.length > 1;
   return [
     { label: "Source", tone: "source", number: sample.source },
     ...(sample.reference == null ? [] : [{ label: "Reference", tone: "reference", number: sample.reference }]),
     ...sample.outcomes.map((outcome, run) => ({
-      label: several ? DATA.names[run] : "Output",
+      label: SEVERAL ? DATA.names[run] : "Output",
       tone: toneOf(run),
       number: outcome.clip,
       absence: outcome.reason,

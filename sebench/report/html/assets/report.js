@@ -1,20 +1,26 @@
 // Lay out the report.
 
 const list = new SampleList();
-const show = (filters) => list.show(filters);
-const splits = breakdowns(show);
+const splits = breakdowns();
 const notes = h(
   "section.notes",
   h("h2", "How to read these figures"),
   h(
     "ul",
-    DATA.notes.filter(Boolean).map((note) => h("li", note)),
+    DATA.notes.map((note) => h("li", note)),
   ),
   DATA.signatures.map(([label, signature]) => h("p.signature", `${label}: `, h("code", signature))),
 );
-const jump = (label, node) => node && h("button.link", { onclick: () => node.scrollIntoView() }, label);
+function jump(label, node) {
+  const go = () => {
+    node.focus({ preventScroll: true });
+    node.scrollIntoView();
+  };
+  return node && h("button.link", { onclick: go }, label);
+}
 const masthead = h(
   "header",
+  { tabindex: -1 },
   h("h1", DATA.title),
   h("p.muted", `${DATA.scope} · success under ${DATA.labels.rules[DATA.rules]}`),
 );
@@ -28,8 +34,8 @@ document.body.append(
     "main",
     masthead,
     DATA.findings.map((finding) => h("p.finding", finding)),
-    tiles(show),
-    chart(show),
+    tiles(),
+    chart(),
     DATA.sheets.map(sheet),
     notes,
     splits,
