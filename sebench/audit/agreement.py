@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from sebench.audit.answers import Answers, fingerprint, token
-from sebench.audit.queries import Query, queries
+from sebench.audit.queries import HEARD, Heard, Query, queries
+from sebench.benchmarks.edits import ASPECTS
 from sebench.benchmarks.samples import Task
 from sebench.benchmarks.selection import Selection
 from sebench.benchmarks.speecheditbench.rows import parse_row
@@ -17,11 +18,8 @@ from sebench.options import Rules
 from sebench.questions.question import AudioId
 from sebench.report.samples.causes import verdicts
 from sebench.run.means import DECIMALS
-from sebench.run.records import Run
+from sebench.run.records import Run, SampleResult
 from sebench.run.summary import rate
-
-Heard = Literal["target", "preservation"]
-HEARD: tuple[Heard, ...] = ("target", "preservation")
 
 
 class Agreement(Struct, frozen=True):
@@ -49,9 +47,10 @@ class Audit(Struct, frozen=True):
     signature: str
     rules: Rules
     listeners: list[str]
-    tasks: dict[Task, dict[Heard, Agreement]]
+    tasks: dict[Task, dict[Heard, Agreement]]  # an aspect is there only if it was answered and the run measured it
     overall: dict[Heard, Agreement]
     disputes: list[Dispute]
+    without_answers: list[str]  # those who saved a file with no answer for the selected samples; they are not listeners
 
 
 class _Votes(NamedTuple):
@@ -69,26 +68,31 @@ def agreement(
     run: Run, saved: Sequence[Answers], rules: Rules | None = None, selection: Selection | None = None
 ) -> Audit:
     rules, selection, run_id = rules or run.info.rules, selection or Selection(), fingerprint(run)
-    votes = defaultdict[Task, dict[Heard, list[_Votes]]](lambda: {name: [] for name in HEARD})
-    disputes = []
+    votes = defaultdict[Task, dict[Heard, list[_Votes]]](lambda: defaultdict(list))
+    disputes, sittings = [], set[str]()
     for sample, entry in run.rows:
         key = token(run_id, sample)
-        given = [answers for one in saved if (answers := one.answers.get(key))]
+        given = {one.sitting: answers for one in saved if (answers := one.answers.get(key))}
         if not given or sample.task not in selection.tasks or selection.language not in (None, sample.language):
             continue
-        *edits, words = queries(parse_row(entry.row))
-        for name, asked in zip(HEARD, (edits, [words]), strict=True):
-            heard = [verdict for answers in given if (verdict := _all_pass(asked, answers)) is not None]
-            vote = _Votes(entry.source_hash, getattr(verdicts(sample, rules), name), heard)
-            votes[sample.task][name].append(vote)
-            if vote.run is not None and vote.majority == (not vote.run):
-                disputes.append(Dispute(sample.task, sample.sample_id, name, vote.run))
+        sittings.update(given)
+        asked = queries(parse_row(entry.row))
+        for name, ours in _run_verdicts(sample, rules).items():
+            own = [query for query in asked if query.checks == name]
+            # Earlier pages did not ask about aspects, so one that nobody answered is not "left out".
+            if not own or (name in ASPECTS and not any(name in answers for answers in given.values())):
+                continue
+            heard = [verdict for answers in given.values() if (verdict := _all_pass(own, answers)) is not None]
+            votes[sample.task][name].append(vote := _Votes(entry.source_hash, ours, heard))
+            if ours is not None and vote.majority == (not ours):
+                disputes.append(Dispute(sample.task, sample.sample_id, name, ours))
     if not votes:
         raise SebenchError("These files hold no answer for the selected samples.")
-    tasks = {task: {name: _agreement(own[name]) for name in HEARD} for task, own in votes.items()}
-    overall = {name: _agreement([vote for own in votes.values() for vote in own[name]]) for name in HEARD}
-    names = [one.listener or "unnamed" for one in saved]
-    return Audit(run.info.name, run.summary.signature, rules, names, tasks, overall, disputes)
+    tasks = {task: _agreements([own]) for task, own in votes.items()}
+    listeners = [one.listener or "unnamed" for one in saved if one.sitting in sittings]
+    others = [one.listener or "unnamed" for one in saved if one.sitting not in sittings]
+    overall = _agreements(list(votes.values()))
+    return Audit(run.info.name, run.summary.signature, rules, listeners, tasks, overall, disputes, others)
 
 
 def cohen_kappa(pairs: Iterable[tuple[bool, bool]]) -> float | None:
@@ -100,12 +104,23 @@ def cohen_kappa(pairs: Iterable[tuple[bool, bool]]) -> float | None:
     return round(2 * (both * neither - first * second) / room, DECIMALS) if room else None
 
 
+def _run_verdicts(sample: SampleResult, rules: Rules) -> dict[Heard, bool | None]:
+    own, kept = verdicts(sample, rules), (rules == "corrected" and sample.kept) or {}
+    found: dict[Heard, bool | None] = {"target": own.target, "preservation": own.preservation}
+    return found | {aspect: kept[aspect] for aspect in ASPECTS if aspect in kept}
+
+
 def _all_pass(asked: list[Query], answers: dict[str, str]) -> bool | None:
     """A sample answered in part counts for nothing, since only its failures could be told."""
     if any(query.id not in answers for query in asked):
         return None
     found = [query.verdict(answers[query.id]) for query in asked]
     return False if False in found else None if None in found else True
+
+
+def _agreements(tasks: list[dict[Heard, list[_Votes]]]) -> dict[Heard, Agreement]:
+    pooled = {name: [vote for own in tasks for vote in own.get(name, ())] for name in HEARD}
+    return {name: _agreement(votes) for name, votes in pooled.items() if votes}
 
 
 def _agreement(votes: list[_Votes]) -> Agreement:

@@ -11,7 +11,7 @@ from sebench.errors import SebenchError
 from sebench.files import digest
 from sebench.run.records import Run, SampleResult
 
-ANSWERS_FORMAT = 1
+ANSWERS_FORMAT = 2  # format 1 has no answers about aspects
 MAX_ANSWERS_BYTES = 16 * 2**20
 
 

@@ -8,7 +8,8 @@ from collections import defaultdict
 from itertools import zip_longest
 
 from sebench.audit.answers import ANSWERS_FORMAT, fingerprint, token
-from sebench.audit.queries import queries
+from sebench.audit.queries import Query, queries
+from sebench.benchmarks.edits import ASPECTS
 from sebench.benchmarks.samples import TASKS, Task, short_name
 from sebench.benchmarks.selection import Selection
 from sebench.benchmarks.speecheditbench.rows import parse_row
@@ -48,7 +49,7 @@ def blind_page(run: Run, drawn: list[ScoredRow], progress: Progress | None = Non
                 "task": short_name(sample.task),
                 "language": sample.language,
                 "clips": {role: len(played) + number for number, role in enumerate(own)},
-                "queries": [{"id": q.id, "text": q.text, "quote": q.quote, "choices": q.choices} for q in asked],
+                "queries": [*map(_shown, asked)],
             }
         )
         played += own.values()
@@ -58,6 +59,12 @@ def blind_page(run: Run, drawn: list[ScoredRow], progress: Progress | None = Non
         raise SebenchError(f"{lost.path or 'A file'} {problems[lost]}. {advice}")
     data = {"format": ANSWERS_FORMAT, "run": run_id, "page": digest(items)[:16], "items": items}
     return document("audit", "Listening audit", data, [encoded[one.id].mp3 for one in played])
+
+
+def _shown(query: Query) -> dict[str, object]:
+    """All but the answer that passes."""
+    parts = {"id": query.id, "text": query.text, "quote": query.quote, "choices": query.choices}
+    return parts | {"clips": query.compare_with, "aspect": query.checks in ASPECTS}
 
 
 def _in_proportion(rows: list[ScoredRow], count: int, generator: random.Random) -> list[ScoredRow]:

@@ -1,8 +1,11 @@
-"""What a listener is asked about a sample, and which answer means that the edit was made."""
+"""What a listener is asked about a sample, and which answer means a pass."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from sebench.benchmarks.edits import (
+    ASPECTS,
+    Aspect,
     BackgroundEdit,
     ContentEdit,
     Edit,
@@ -15,6 +18,7 @@ from sebench.benchmarks.edits import (
     SpeedEdit,
     StressEdit,
     StyleEdit,
+    VolumeEdit,
 )
 from sebench.benchmarks.samples import Sample
 from sebench.questions.ratings import EMOTIONS
@@ -22,9 +26,16 @@ from sebench.text.align import Piece, diff
 from sebench.text.annotation import blank_markup
 from sebench.text.tokens import language_of
 
-WORDS = "words"  # the id of the query about preservation
+Heard = Literal["target", "preservation"] | Aspect  # the verdicts that listeners check
+HEARD: tuple[Heard, ...] = ("target", "preservation", *ASPECTS)
 UNSURE = "unsure"
 
+_SAME: dict[Aspect, str] = {
+    "voice": "The same person's voice?",
+    "pace": "The same pace?",
+    "pitch": "The same pitch, overall?",
+    "sound": "The same background, room and clarity? Loudness does not count.",
+}
 _STYLES = {
     "public-broadcast": "like a newsreader: projected, with authority, for a wide audience",
     "intimate": "intimate: quiet, warm and near, for one listener",
@@ -51,17 +62,21 @@ class Query:
     choices: tuple[str, ...] = ("yes", "no")
     compare_with: tuple[str, ...] = ()  # the clips that are needed beside the output
     quote: str = ""
+    checks: Heard = "target"
 
     def verdict(self, answer: str | None) -> bool | None:
         return None if answer in (None, UNSURE) else answer == self.passes
 
 
 def queries(sample: Sample) -> list[Query]:
-    """One for each edit, then one for the words."""
+    """One for each edit, one for the words, and one for each aspect that the row must keep."""
     aside = " Leave aside the change asked about above." if sample.content else ""
     text = f"Does the output say this text, with at most one word in ten wrong, missing or added?{aside}"
-    words = Query(WORDS, text, quote=" ".join(blank_markup(sample.expected_text).split()))
-    return [*(_about(edit, f"edit{number}") for number, edit in enumerate(sample.edits, 1)), words]
+    return [
+        *(_about(edit, f"edit{number}") for number, edit in enumerate(sample.edits, 1)),
+        Query("words", text, quote=" ".join(blank_markup(sample.expected_text).split()), checks="preservation"),
+        *(Query(name, _SAME[name], compare_with=("source",), checks=name) for name in ASPECTS if sample.keeps(name)),
+    ]
 
 
 def _about(edit: Edit, name: str) -> Query:
@@ -72,7 +87,10 @@ def _about(edit: Edit, name: str) -> Query:
             )
         case EmotionEdit():
             text = "Which emotion is strongest in the output's voice? Go by the voice, not the words."
-            return Query(name, text, edit.emotion, EMOTIONS[edit.taxonomy])
+            meanings = (f"{label}: {own}" for label, own in zip(edit.labels, edit.descriptions, strict=True) if own)
+            return Query(name, text, edit.emotion, edit.labels or EMOTIONS[edit.taxonomy], quote="\n".join(meanings))
+        case StyleEdit() if edit.description:
+            return Query(name, "Does the output's manner of speaking clearly fit this?", quote=edit.description)
         case StyleEdit():
             return Query(name, f"Is the output's manner of speaking clearly {_STYLES[edit.style]}?")
         case EventEdit():
@@ -89,9 +107,14 @@ def _against_source(edit: Edit) -> str:
                 " ".join(_about_words(piece) for piece in change if piece.kind != "equal") or "Is the text below said?"
             )
         case SpeedEdit():
-            return f"Is the output spoken {edit.direction} than the source? Silence at either end does not count."
+            amount = f", at about {edit.factor:g} times its pace" if edit.factor else ""
+            return (
+                f"Is the output spoken {edit.direction} than the source{amount}? Silence at either end does not count."
+            )
         case PitchEdit():
-            return f"Is the output's pitch {edit.direction} than the source's?"
+            return f"Is the output's pitch {edit.direction} than the source's{_by(edit.semitones, 'semitones')}?"
+        case VolumeEdit():
+            return f"Is the output {edit.direction} than the source{_by(edit.decibels, 'dB')}?"
         case StressEdit():
             return f"Does the output stress “{'” and “'.join(edit.words)}” more than the source does?"
         case EnhancementEdit():
@@ -103,6 +126,10 @@ def _against_source(edit: Edit) -> str:
         case BackgroundEdit():
             return f"Compared with the source, does the output add {_SURROUNDINGS[edit.background]}?"
     raise AssertionError(f"no question for {edit}")
+
+
+def _by(amount: float | None, unit: str) -> str:
+    return f", by about {abs(amount):g} {unit}" if amount else ""
 
 
 def _about_words(piece: Piece) -> str:

@@ -1,13 +1,17 @@
 import json
 import random
+from pathlib import Path
 
 import pytest
 
 from sebench.audit.agreement import agreement, cohen_kappa
 from sebench.audit.answers import Answers, fingerprint, read_answers, token
 from sebench.audit.queries import queries
+from sebench.benchmarks.edits import ASPECTS
 from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import SebenchError
+from sebench.run.folder import as_run
+from tests.audible_runs import table_run
 from tests.made_up_runs import made_up_run
 
 RUN = made_up_run(size=120, missing=0)
@@ -25,7 +29,7 @@ def listener(run, name, hears):
 
 
 def as_the_run(sample, query):
-    return sample.preservation if query.id == "words" else sample.target
+    return sample.kept[query.checks] if query.checks in ASPECTS else getattr(sample, query.checks)
 
 
 def against_the_run(sample, query):
@@ -102,6 +106,39 @@ def test_the_official_verdicts_can_be_checked():
     assert found.tasks["content_editing"]["preservation"].samples == 0  # the official rules have none there
 
 
+def test_each_aspect_is_set_against_the_listeners_on_the_rows_that_must_keep_it():
+    found = heard(lambda sample, query: query.id == "pace" or as_the_run(sample, query))
+    paces = [sample.kept["pace"] for sample in RUN.samples if "pace" in sample.kept]
+    pace = found.overall["pace"]
+    assert (pace.samples, pace.only_listeners_pass, pace.only_run_passes) == (len(paces), paces.count(False), 0)
+    assert [one.verdict for one in found.disputes] == ["pace"] * paces.count(False) != []
+    assert [found.overall[aspect].kappa for aspect in ("voice", "pitch", "sound")] == [1, 1, 1]
+    assert list(found.tasks["speaker_editing"]) == ["target", "preservation", "sound"]
+
+
+def test_answers_saved_before_aspects_were_asked_about_still_read(tmp_path):
+    answers = listener(RUN, "ann", lambda sample, query: None if query.id in ASPECTS else as_the_run(sample, query))
+    found = agreement(RUN, read_answers([saved(tmp_path, answers)], RUN))
+    assert {name: own.agreement for name, own in found.overall.items()} == {"target": 1, "preservation": 1}
+
+
+def test_aspects_are_left_aside_where_the_run_has_no_verdict_on_them():
+    stored = as_run(Path(__file__).parents[1] / "stored" / "format-1" / "run")
+    found = agreement(stored, [Answers(**listener(stored, "ann", lambda *_: True))])
+    assert list(found.overall) == list(heard(as_the_run, rules="official").overall) == ["target", "preservation"]
+
+
+def test_a_row_with_no_edit_has_no_target_to_agree_on(tmp_path):
+    run = table_run(tmp_path)
+    found = agreement(run, [Answers(**listener(run, "ann", as_the_run))])
+    assert list(found.tasks["no_editing"]) == ["preservation", *ASPECTS]
+
+
+def test_a_file_with_no_answer_is_no_listener():
+    found = heard(as_the_run, lambda *_: None)
+    assert (found.listeners, found.without_answers) == (["0"], ["1"])
+
+
 def test_answers_for_another_run_are_refused(tmp_path):
     path = saved(tmp_path, listener(made_up_run(size=120, seed=1, missing=0), "ann", as_the_run))
     with pytest.raises(SebenchError, match=r"ann\.json answers an audit of another run"):
@@ -127,7 +164,7 @@ def test_a_file_with_a_byte_order_mark_and_crlf_reads_the_same(tmp_path):
         (lambda text: b"<!doctype html>", "not a file saved by the audit page"),
         (lambda text: text.encode("utf-16"), "not UTF-8"),
         (lambda text: text.replace('"yes"', '"maybe"').encode(), "not an answer that the page offers"),
-        (lambda text: text.replace('"format": 1', '"format": 2').encode(), "Upgrade sebench"),
+        (lambda text: text.replace('"format": 1', '"format": 3').encode(), "Upgrade sebench"),
         (lambda text: b" " * 17 * 2**20, "over the limit"),
     ],
 )

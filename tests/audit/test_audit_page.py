@@ -14,7 +14,7 @@ from sebench.audit.queries import queries
 from sebench.benchmarks.benchmark import load_benchmark
 from sebench.benchmarks.selection import Selection
 from sebench.errors import SebenchError
-from tests.audible_runs import audible_run, page_data, tone, write_settled
+from tests.audible_runs import audible_run, page_data, table_run, tone, write_settled
 from tests.made_up_runs import made_up_run
 
 RUN = made_up_run(size=600, missing=0.1)
@@ -110,8 +110,27 @@ def test_audio_that_changed_is_refused(tmp_path):
 )
 def test_each_kind_of_edit_has_its_question(sample_id, words, passes, beside):
     sample = next(one for one in load_benchmark(demo.DATA, Selection()).samples if one.sample_id == sample_id)
-    edit, kept = queries(sample)
+    edit, kept, *_ = queries(sample)
     assert words in edit.text
     assert (edit.passes, edit.compare_with) == (passes, beside)
     assert kept.quote
     assert not set(kept.quote) & set("<{[")  # annotation is not to be listened for
+
+
+def test_a_tables_rows_have_their_questions(tmp_path):
+    run = table_run(tmp_path)
+    drawn = draw(run, 20)
+    items = dict(zip(ids(drawn), page_data(blind_page(run, drawn))["items"], strict=True))
+    asked = {name: {query["id"]: query for query in item["queries"]} for name, item in items.items()}
+    assert list(asked["same"]) == ["words", "voice", "pace", "pitch", "sound"]
+    assert list(asked["several"]) == ["edit1", "edit2", "edit3", "words"]
+    for name, words in {
+        "sites": "“blue” in place of the source's “red”? Does the output say “south”",
+        "speed": "faster than the source, at about 1.3 times",
+        "pitch": "lower than the source's, by about 3 semitones",
+        "volume": "quieter than the source, by about 6 dB",
+        "emotion": "smug: Pleased with oneself.",
+        "style": "sports commentary",
+    }.items():
+        assert words in asked[name]["edit1"]["text"] + asked[name]["edit1"]["quote"]
+    assert {"smug", "neutral", "angry"} < set(asked["emotion"]["edit1"]["choices"])

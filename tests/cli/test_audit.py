@@ -23,6 +23,7 @@ def test_a_page_is_drawn_and_its_answers_are_read_back(tmp_path):
     table, _ = sebench("audit", run.folder, "--answers", *files, env={"COLUMNS": 80})
     assert "2 listeners: Ann and [bold]Bo." in table
     assert "Kappa" in table
+    assert "Was the rest kept?" in table
     assert "…" not in table
     found = json.loads(sebench("audit", run.folder, "--answers", files[0], "--json", "--task", "style")[0])
     assert list(found["tasks"]) == ["style_editing"]

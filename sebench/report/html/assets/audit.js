@@ -1,73 +1,84 @@
 // One sample at a time. Answers are kept in the browser as they are given, and leave it only as a saved file.
+// Each has a key of its own there, so that no tab writes over what another has answered.
 
-const STORAGE_KEY = `sebench-audit-${DATA.page}`;
+const PREFIX = `sebench-audit-${DATA.page}/`;
 const UNSURE = "unsure";
+const refused = new Map(); // what the browser would not keep
 
-function freshSitting() {
-  const sitting = Array.from(crypto.getRandomValues(new Uint32Array(2)), (part) => part.toString(16)).join("");
-  return { sitting, listener: "", answers: {}, position: 0 };
-}
-
-function recall() {
+function recall(key) {
   try {
-    return JSON.parse(localStorage.getItem(STORAGE_KEY));
+    return refused.get(key) ?? localStorage.getItem(PREFIX + key);
   } catch {
     return null;
   }
 }
 
-let state = recall() ?? freshSitting();
-let atRisk = false; // there are answers that neither the browser nor a file holds
-
-function change(edit) {
-  if (!atRisk) state = { ...(recall() ?? state), position: state.position }; // another tab may have answered more
-  edit(state);
+function remember(key, value) {
   try {
-    localStorage.setItem(STORAGE_KEY, JSON.stringify(state));
-    atRisk = false;
+    localStorage.setItem(PREFIX + key, value);
+    refused.delete(key);
   } catch {
-    atRisk = true;
+    refused.set(key, value);
   }
-  showProgress();
 }
 
-const isAnswered = (item) => item.queries.every((query) => state.answers[item.token]?.[query.id]);
+/** A tab stays with its listener, across a reload too, even if a new one starts in another tab. */
+function beginSitting(known) {
+  const id = known ?? Array.from(crypto.getRandomValues(new Uint32Array(2)), (part) => part.toString(16)).join("");
+  if (!known) remember("sitting", id);
+  history.replaceState(id, "");
+  return id;
+}
 
-function go(position) {
-  if (position < 0 || position >= DATA.items.length) return;
-  change((own) => (own.position = position));
+let sitting = beginSitting(history.state ?? recall("sitting"));
+let position = Number(recall(`${sitting}/position`));
+
+const keyOf = (item, query) => `${sitting}/${item.token}/${query.id}`;
+const answersTo = (item) =>
+  item.queries.map((query) => [query.id, recall(keyOf(item, query))]).filter((pair) => pair[1]);
+const isAnswered = (item) => answersTo(item).length === item.queries.length;
+
+function go(to) {
+  if (to < 0 || to >= DATA.items.length) return;
+  remember(`${sitting}/position`, (position = to));
   showItem();
   stage.focus({ preventScroll: true });
-  stage.scrollIntoView({ block: "nearest" });
+  stage.scrollIntoView();
 }
 
 function save() {
-  change(() => {});
-  const { sitting, listener, answers } = state;
+  const given = DATA.items.map((item) => [item.token, answersTo(item)]).filter(([, own]) => own.length);
+  if (!given.length) return warn("There is nothing to save yet: no question has been answered.");
+  const answers = Object.fromEntries(given.map(([token, own]) => [token, Object.fromEntries(own)]));
+  const listener = nameField.value;
   const file = JSON.stringify({ format: DATA.format, run: DATA.run, sitting, listener, answers }, null, 1);
   const href = URL.createObjectURL(new Blob([file], { type: "application/json" }));
   const name = listener.trim().replace(/[^\p{L}\p{N}]+/gu, "-") || sitting.slice(0, 6);
   h("a", { href, download: `answers-${name}.json` }).click();
+  const open = DATA.items.filter((item) => !isAnswered(item)).length;
+  if (open) warn(`Saved, with ${open} of ${DATA.items.length} not yet fully answered. You can go on, and save again.`);
+}
+
+function warn(message) {
+  warning.textContent = message;
+  warning.hidden = !message;
 }
 
 function startOver() {
-  if (!confirm("Clear this listener's answers from the browser? Save them first if you need them.")) return;
-  change((own) => Object.assign(own, freshSitting()));
-  nameField.value = "";
-  showItem();
+  if (!confirm("Start again with no answers? Save this listener's first if you need them.")) return;
+  sitting = beginSitting();
+  go(0);
 }
 
 function question(item, query) {
+  const answer = (event) => {
+    remember(keyOf(item, query), event.target.value);
+    showAnswers();
+  };
   const choice = (value) =>
     h(
       "label.choice",
-      h("input", {
-        type: "radio",
-        name: query.id,
-        value,
-        checked: state.answers[item.token]?.[query.id] === value,
-        onchange: () => change((own) => ((own.answers[item.token] ??= {})[query.id] = value)),
-      }),
+      h("input", { type: "radio", name: query.id, value, onchange: answer }),
       value === UNSURE ? "Can't tell" : capital(value),
     );
   return h(
@@ -79,69 +90,77 @@ function question(item, query) {
 }
 
 function showItem() {
-  const item = DATA.items[state.position];
-  const clip = ([role, number], index) =>
+  const item = DATA.items[position];
+  const [aspects, others] = [true, false].map((wanted) => item.queries.filter((query) => query.aspect === wanted));
+  // A source that only the aspects need comes after the edit's questions, which are to be answered without it.
+  const isEarly = (role) => role === "output" || others.some((query) => query.clips.includes(role));
+  const roles = Object.keys(item.clips).sort((one, other) => isEarly(other) - isEarly(one));
+  const clip = (role) =>
     h(
       `figure.player.${role}`,
-      h("figcaption", h("kbd", String(index + 1)), h("b", capital(role))),
-      h("audio", { controls: true, src: embeddedAudio(number), "aria-label": role }),
+      h("figcaption", h("kbd", String(roles.indexOf(role) + 1)), h("b", capital(role))),
+      h("audio", { controls: true, src: embeddedAudio(item.clips[role]), "aria-label": role }),
     );
-  const last = state.position === DATA.items.length - 1;
+  const last = position === DATA.items.length - 1;
   refill(
     stage,
     h(
       "h2",
-      `Sample ${state.position + 1} of ${DATA.items.length}`,
+      `Sample ${position + 1} of ${DATA.items.length}`,
       h("span.muted", ` · ${item.task} · ${item.language === "zh" ? "Mandarin" : "English"}`),
     ),
-    h("div.players", Object.entries(item.clips).map(clip)),
-    item.queries.map((query) => question(item, query)),
+    h("div.players", roles.filter(isEarly).map(clip)),
+    others.map((query) => question(item, query)),
+    aspects.length > 0 &&
+      h(
+        "div.aspects",
+        h("h3", "Is the output otherwise like the source?", h("button", { onclick: allTheSame }, "Yes to the rest")),
+        roles.filter((role) => !isEarly(role)).map(clip),
+        aspects.map((query) => question(item, query)),
+      ),
     h(
       "div.steps",
-      h("button", { disabled: !state.position, onclick: () => go(state.position - 1) }, "Back"),
-      keyHints([["1", "2", "3"], "play"], [["y", "n", "u"], "yes, no, can't tell"], [["j", "k"], "next, back"]),
-      h("button.primary", { onclick: last ? save : () => go(state.position + 1) }, last ? "Finish and save" : "Next"),
+      h("button", { disabled: !position, onclick: () => go(position - 1) }, "Back"),
+      keyHints(["123", "play"], ["ynu", "yes, no, can't tell"], ["r", "yes to the rest"], ["jk", "next, back"]),
+      h("button.primary", { onclick: last ? save : () => go(position + 1) }, last ? "Finish and save" : "Next"),
     ),
   );
+  showAnswers();
 }
 
-function showProgress() {
-  const done = DATA.items.filter(isAnswered).length;
-  progress.textContent = `${done} of ${DATA.items.length} answered`;
-  warning.hidden = !atRisk;
-  DATA.items.forEach((item, position) => {
-    const dot = map.children[position];
-    dot.classList.toggle("done", isAnswered(item));
-    dot.setAttribute("aria-current", position === state.position);
+function showAnswers() {
+  const given = Object.fromEntries(answersTo(DATA.items[position]));
+  for (const input of stage.querySelectorAll("input")) input.checked = given[input.name] === input.value;
+  nameField.value = recall(`${sitting}/listener`) ?? "";
+  const done = DATA.items.map(isAnswered);
+  progress.textContent = `${done.filter(Boolean).length} of ${done.length} answered`;
+  warn(refused.size ? "This browser is not keeping your answers. Save them before you close the page." : "");
+  [...map.children].forEach((dot, number) => {
+    dot.classList.toggle("done", done[number]);
+    dot.setAttribute("aria-current", number === position);
   });
 }
 
-/** A letter answers the first open question that offers it. */
-function answerByKey(value) {
-  const open = [...stage.querySelectorAll("fieldset")].filter((fields) => !fields.querySelector(":checked"));
-  open[0]?.querySelector(`[value="${value}"]`)?.click();
-}
+const openQuestions = (selector) =>
+  [...stage.querySelectorAll(selector)].filter((one) => !one.querySelector(":checked"));
+const choose = (fields, value) => fields?.querySelector(`[value="${value}"]`)?.click();
+const allTheSame = () => openQuestions(".aspects fieldset").forEach((fields) => choose(fields, "yes"));
 
 const stage = h("section.card.stage", { tabindex: -1 });
 const progress = h("span.muted", { role: "status" });
-const warning = h(
-  "p.warning",
-  { role: "alert" },
-  "This browser is not keeping your answers. Save them before you close the page.",
-);
+const warning = h("p.warning", { role: "alert" });
 const map = h(
   "div.map",
-  DATA.items.map((_, position) => h("button", { onclick: () => go(position) }, String(position + 1))),
+  DATA.items.map((_, number) => h("button", { onclick: () => go(number) }, String(number + 1))),
 );
 const nameField = h("input", {
   type: "text",
-  value: state.listener,
   maxlength: 80,
-  oninput: () => change((own) => (own.listener = nameField.value)),
+  oninput: () => remember(`${sitting}/listener`, nameField.value),
 });
 
 document.body.append(
-  h("nav", h("div", h("b", "Listening audit"), progress, h("button", { onclick: save }, "Save answers"))),
+  h("nav", h("div", h("b", "Listening audit"), progress, h("button", { onclick: save }, "Save answers")), warning),
   h(
     "main",
     h(
@@ -152,19 +171,19 @@ document.body.append(
       ),
       h("p.listener", h("label", "Your name ", nameField), h("button.link", { onclick: startOver }, "New listener")),
     ),
-    warning,
     stage,
     map,
   ),
 );
 showItem();
-showProgress();
 
-addEventListener("beforeunload", (event) => atRisk && event.preventDefault());
+addEventListener("storage", showAnswers);
+addEventListener("beforeunload", (event) => refused.size && event.preventDefault());
 document.addEventListener("keydown", (event) => {
   if (!isShortcut(event)) return;
   const answer = { y: "yes", n: "no", u: UNSURE }[event.key];
-  if (answer) answerByKey(answer);
-  else if (event.key === "j" || event.key === "k") go(state.position + (event.key === "j" ? 1 : -1));
+  if (answer) choose(openQuestions("fieldset")[0], answer);
+  else if (event.key === "r") allTheSame();
+  else if (event.key === "j" || event.key === "k") go(position + (event.key === "j" ? 1 : -1));
   else if (/^[1-9]$/.test(event.key)) toggleAudio(stage.querySelectorAll("audio")[event.key - 1]);
 });
