@@ -17,7 +17,7 @@ from sebench.models.profiles import load_profile
 from sebench.options import Options
 from sebench.progress import Progress
 from sebench.questions.ratings import EmotionRating, NameEmotion, RateEvents, RateStyle
-from tests.llm_server import LanguageModelServer
+from tools.fixtures.llm_server import LanguageModelServer
 
 PROFILE = load_profile()
 ANCHORS = [

@@ -12,9 +12,9 @@ import pytest
 from sebench import demo, folders
 from sebench.models.cards import BUNDLED
 from tests.hub_server import Hub, serve_release
-from tests.llm_server import LanguageModelServer
 from tests.llm_support import write_official_cache
 from tools.fixtures.corpus import ROOT
+from tools.fixtures.llm_server import LanguageModelServer
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 EXAMPLE_SERVER = "http://localhost:8080/v1"

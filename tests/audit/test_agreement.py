@@ -11,8 +11,8 @@ from sebench.benchmarks.edits import ASPECTS
 from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import SebenchError
 from sebench.run.folder import as_run
-from tests.audible_runs import table_run
-from tests.made_up_runs import made_up_run
+from tools.fixtures.audible_runs import table_run
+from tools.fixtures.made_up_runs import made_up_run
 
 RUN = made_up_run(size=120, missing=0)
 

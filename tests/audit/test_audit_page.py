@@ -14,8 +14,8 @@ from sebench.audit.queries import queries
 from sebench.benchmarks.benchmark import load_benchmark
 from sebench.benchmarks.selection import Selection
 from sebench.errors import SebenchError
-from tests.audible_runs import audible_run, page_data, table_run, tone, write_settled
-from tests.made_up_runs import made_up_run
+from tools.fixtures.audible_runs import audible_run, page_data, table_run, tone, write_settled
+from tools.fixtures.made_up_runs import made_up_run
 
 RUN = made_up_run(size=600, missing=0.1)
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tests.audible_runs import audible_run, page_data
 from tests.command import sebench
+from tools.fixtures.audible_runs import audible_run, page_data
 
 
 def answer_all(page, listener):

@@ -15,8 +15,8 @@ import soundfile
 from sebench import audio, demo
 from sebench.judges.llm.store import JudgmentStore
 from tests.command import SEBENCH, read_lines, result_bytes, sebench, start
-from tests.llm_server import KEY, says
 from tests.llm_support import server, write_benchmark  # noqa: F401
+from tools.fixtures.llm_server import KEY, says
 
 # ruff: noqa: F811
 

@@ -16,7 +16,7 @@ from sebench.errors import SebenchError
 from sebench.run.folder import load_run
 from sebench.run.records import OFFICIAL_LABEL
 from tests.command import result_bytes, sebench
-from tests.made_up_runs import HOSTILE, made_up_run
+from tools.fixtures.made_up_runs import HOSTILE, made_up_run
 
 SHOWN = ("=1+1", "<script>alert(1)</script>", "[bold]", "50% & _x_", r"\x1b[31m\x07", "中文")
 

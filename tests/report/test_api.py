@@ -8,7 +8,7 @@ from msgspec import structs
 import sebench
 from sebench.benchmarks.samples import NO_EDIT
 from sebench.report.formats.table import FORMATS, Format
-from tests.made_up_runs import made_up_run
+from tools.fixtures.made_up_runs import made_up_run
 
 RUN = made_up_run(size=60)
 

@@ -5,7 +5,7 @@ import pytest
 
 from sebench.errors import SebenchError
 from sebench.report.tables.breakdown import breakdown
-from tests.made_up_runs import made_up_run
+from tools.fixtures.made_up_runs import made_up_run
 
 RUN = made_up_run(size=600, missing=0.1)
 

@@ -8,7 +8,7 @@ from sebench import compare
 from sebench.errors import SebenchError
 from sebench.report.comparison.differences import compare_runs
 from sebench.report.comparison.tables import finding
-from tests.made_up_runs import BUILTIN, JUDGES, made_up_run
+from tools.fixtures.made_up_runs import BUILTIN, JUDGES, made_up_run
 
 
 def by_task(comparison):

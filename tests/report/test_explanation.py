@@ -12,7 +12,7 @@ from sebench.report.samples.explanation import explain, failed_parts
 from sebench.report.samples.terminal import sample_text
 from sebench.report.wording import prose
 from sebench.rules.content import _official_rule
-from tests.made_up_runs import made_up_run
+from tools.fixtures.made_up_runs import made_up_run
 
 RUN = made_up_run(size=300)
 STORED = load_run(Path(__file__).parents[1] / "stored/format-1/run")

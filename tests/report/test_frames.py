@@ -4,7 +4,7 @@ import pytest
 from sebench.errors import SebenchError
 from sebench.report.comparison.differences import compare_runs
 from sebench.report.frames import rates_frame, samples_frame
-from tests.made_up_runs import made_up_run
+from tools.fixtures.made_up_runs import made_up_run
 
 RUN = made_up_run(size=600)
 

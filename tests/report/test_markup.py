@@ -16,7 +16,7 @@ from sebench.report.comparison.differences import compare_runs
 from sebench.report.document import Report, Table, TableRow
 from sebench.report.formats.markup import latex, markdown
 from sebench.report.formats.records import as_csv, json_text
-from tests.made_up_runs import HOSTILE, made_up_run
+from tools.fixtures.made_up_runs import HOSTILE, made_up_run
 
 TEXTS = st.text(st.sampled_from(list("\\`*_[]()<>&|~$#!=+-@%{}^\"'\n\r\t\x00\x1b\x9b\u202e a1中é")), max_size=20)
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

@@ -10,7 +10,7 @@ from sebench.report.official.export import export_official
 from sebench.run.folder import load_run
 from sebench.run.records import OFFICIAL_LABEL
 from sebench.run.results import Item, score_item
-from tests.made_up_runs import made_up_run
+from tools.fixtures.made_up_runs import made_up_run
 
 # The keys and breakdowns of the official evaluator, version v2.
 CORE = "total target_success_rate content_preservation_pass_rate joint_success_rate"

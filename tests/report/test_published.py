@@ -3,9 +3,9 @@ from sebench.report.comparison.differences import compare_runs
 from sebench.report.comparison.published import PUBLISHED_LABEL
 from sebench.report.comparison.tables import published_table
 from sebench.run.records import OFFICIAL_LABEL
-from tests.made_up_runs import made_up_run
 from tests.support import needs_shared
 from tools.fixtures.corpus import ROOT, SHARED
+from tools.fixtures.made_up_runs import made_up_run
 
 CONTENT = {"tasks": ["content_editing"], "dataset": load_profile("laptop").dataset.name}
 

@@ -7,7 +7,7 @@ from sebench.benchmarks.edits import ASPECTS
 from sebench.errors import SebenchError
 from sebench.questions.question import Measure
 from sebench.report.samples.search import find_samples, shortfall, spread
-from tests.made_up_runs import made_up_run
+from tools.fixtures.made_up_runs import made_up_run
 
 RUN = made_up_run(size=600, missing=0.05)
 

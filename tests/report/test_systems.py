@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from sebench import SebenchError, report_runs
 from sebench.report.wording import percent
-from tests.made_up_runs import BUILTIN, HOSTILE, JUDGES, made_up_run
+from tools.fixtures.made_up_runs import BUILTIN, HOSTILE, JUDGES, made_up_run
 
 SKILFUL = made_up_run(size=600, name="skilful", skill=0.95, care=0.5)
 CAREFUL = made_up_run(size=600, name="careful", seed=1, skill=0.6, care=1)

@@ -15,7 +15,7 @@ from sebench.report.comparison.tables import report_comparison
 from sebench.report.tables.terminal import run_table
 from sebench.report.wording import measure_text, percent, points, prose, rate_text
 from sebench.run.records import OFFICIAL_LABEL, Rate
-from tests.made_up_runs import BUILTIN, made_up_run
+from tools.fixtures.made_up_runs import BUILTIN, made_up_run
 
 
 def drawn(renderable, width=80, terminal=True):

@@ -6,8 +6,8 @@ from scipy.stats import binomtest
 
 from sebench.run.records import Rate
 from sebench.run.summary import rate, task_rates
-from tests.made_up_runs import made_up_run
 from tools.fixtures import shared_sources
+from tools.fixtures.made_up_runs import made_up_run
 
 
 def independent(passed, total):

@@ -17,8 +17,8 @@ from sebench.verify.recompute import EvidenceIndex, recorded_items
 from tests.command import read_lines, write_lines
 from tests.command import sebench as command
 from tests.hub_server import write_profile
-from tests.llm_server import LanguageModelServer, says
 from tests.small_models import write_speaker
+from tools.fixtures.llm_server import LanguageModelServer, says
 
 
 def problems(scored, **options):

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import soundfile
 
-from tests.llm_server import LanguageModelServer, says
 from tools.benchmarks import speech
 from tools.benchmarks.commands import add_common_options, judge_flags, report_bars, timed
+from tools.fixtures.llm_server import LanguageModelServer, says
 from tools.trial.build import chosen_recordings, write_lines
 from tools.trial.effects import RATE
 

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from sebench import audio, demo
-from tests.audible_runs import audible_run, chromium
 from tools.benchmarks.commands import timed
+from tools.fixtures.audible_runs import audible_run, chromium
 
 CLIP_SECONDS, REPEATS = 7, 3
 COMMANDS = {

@@ -12,9 +12,9 @@ import numpy as np
 
 from sebench.run.summary import rate
 from sebench.stats import ALPHA, Z_95, difference
-from tests.made_up_runs import made_up_run
 from tools.benchmarks.commands import timed
 from tools.fixtures import shared_sources
+from tools.fixtures.made_up_runs import made_up_run
 
 COMMANDS = (
     "report a",

@@ -8,8 +8,8 @@ from sebench.errors import JudgeUnavailableError, RunError, SebenchError
 from sebench.judges.llm.judgments import write_judgments
 from sebench.judges.llm.store import JudgmentStore
 from sebench.questions.speech import Transcribe
-from tests.llm_server import LanguageModelServer, failure, says
 from tests.llm_support import ask, judgment, language_model, load_clip, question, questions, server  # noqa: F401
+from tools.fixtures.llm_server import LanguageModelServer, failure, says
 
 # ruff: noqa: F811
 

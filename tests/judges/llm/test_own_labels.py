@@ -11,8 +11,8 @@ from sebench.questions.ratings import EMOTIONS, STYLES
 from sebench.rules import emotion, style
 from sebench.rules.case import Case
 from sebench.rules.table import EDITS
-from tests.llm_server import says
 from tests.llm_support import ask, clip, question, server  # noqa: F401
+from tools.fixtures.llm_server import says
 
 # ruff: noqa: F811
 

@@ -13,8 +13,8 @@ from sebench.errors import SebenchError
 from sebench.judges.llm.endpoint import Settings, find_endpoint
 from sebench.judges.llm.request import wav_base64
 from sebench.judges.llm.store import JudgmentStore
-from tests.llm_server import KEY, LanguageModelServer, failure, good_answer, out_of_quota, rate_limited, says
 from tests.llm_support import Notes, ask, clip, question, questions, server  # noqa: F401
+from tools.fixtures.llm_server import KEY, LanguageModelServer, failure, good_answer, out_of_quota, rate_limited, says
 
 # ruff: noqa: F811
 

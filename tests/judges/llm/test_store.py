@@ -15,9 +15,9 @@ from sebench.errors import SebenchError
 from sebench.judges.llm.judgments import JudgeName, name_part, read_judgments, write_judgments
 from sebench.judges.llm.store import JudgmentStore
 from sebench.questions.question import Evidence
-from tests.llm_server import LanguageModelServer
 from tests.llm_support import Notes, judgment
 from tools.fixtures.corpus import ROOT
+from tools.fixtures.llm_server import LanguageModelServer
 
 THREE = [judgment(seed) for seed in range(3)]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.audible_runs import chromium
+from tools.fixtures.audible_runs import chromium
 
 
 @pytest.fixture(scope="module")

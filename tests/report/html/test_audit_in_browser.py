@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from sebench.audit.agreement import agreement
 from sebench.audit.answers import read_answers
 from sebench.audit.page import blind_page, draw
-from tests.audible_runs import audible_run, click_play
+from tools.fixtures.audible_runs import audible_run, click_play
 
 pytestmark = pytest.mark.accept
 

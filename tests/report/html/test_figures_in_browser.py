@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from sebench.questions.question import Measure
 from sebench.report.comparison.differences import compare_runs
 from sebench.run.folder import as_run
-from tests.audible_runs import listed, table_run, written
-from tests.made_up_runs import made_up_run
+from tools.fixtures.audible_runs import listed, table_run, written
+from tools.fixtures.made_up_runs import made_up_run
 
 pytestmark = pytest.mark.accept
 

@@ -18,8 +18,17 @@ from sebench import audio, demo
 from sebench.progress import Progress
 from sebench.report.comparison.differences import compare_runs
 from sebench.report.html import clips, comparison_page, playlist, traces
-from tests.audible_runs import audible_run, embedded_clip, page_data, page_of, pitch_of, table_run, tone, write_settled
-from tests.made_up_runs import HOSTILE, made_up_run
+from tools.fixtures.audible_runs import (
+    audible_run,
+    embedded_clip,
+    page_data,
+    page_of,
+    pitch_of,
+    table_run,
+    tone,
+    write_settled,
+)
+from tools.fixtures.made_up_runs import HOSTILE, made_up_run
 
 
 def output_clip(data, sample_id, run=0):

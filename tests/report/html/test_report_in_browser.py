@@ -6,8 +6,18 @@ from playwright.sync_api import expect
 
 from sebench.report.comparison.differences import compare_runs
 from sebench.report.html import playlist
-from tests.audible_runs import audible_run, click_play, listed, named_tone, page_of, plays, tone, write_settled, written
-from tests.made_up_runs import made_up_run
+from tools.fixtures.audible_runs import (
+    audible_run,
+    click_play,
+    listed,
+    named_tone,
+    page_of,
+    plays,
+    tone,
+    write_settled,
+    written,
+)
+from tools.fixtures.made_up_runs import made_up_run
 
 pytestmark = pytest.mark.accept
 
