@@ -1,7 +1,8 @@
 """Cases whose readings are given, for testing the rules on words without a model."""
 
 from sebench.benchmarks.speecheditbench.rows import parse_row
-from sebench.questions.speech import Activity, FindActivity, Reading, Word
+from sebench.errors import JudgeUnavailableError
+from sebench.questions.speech import Activity, FindActivity, FindVoicing, Reading, Transcribe, Word
 from sebench.rules.case import Case
 
 STYLE = {"type": "style", "target_style": "intimate"}
@@ -22,13 +23,16 @@ def edit(kind, target, old=None, new=None, after=None):
     return {"type": "content", "edit_type": kind, "transcript_target": target, **fields}
 
 
-def heard_case(transcript, output, *anchors, source=None):
-    """`output` and `source` are texts or readings. Transcription to a source that was not given is an error."""
-    readings = {"output": output, "source": source}
+def heard_case(transcript, output, *anchors, source=None, voicing=None):
+    """`output` and `source` are texts or readings. By default the source is heard to say its transcript."""
+    readings = {"output": output, "source": transcript if source is None else source}
 
     def ask(question):
+        if isinstance(question, FindVoicing):
+            return voicing
+        if not isinstance(question, Transcribe | FindActivity):
+            raise JudgeUnavailableError("Only the words are given.")
         found = readings[question.audio]
-        assert found is not None, "the source was transcribed"
         found = reading(found) if isinstance(found, str) else found
         return Activity(0.5 * len(found.words)) if isinstance(question, FindActivity) else found
 

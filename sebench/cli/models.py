@@ -33,7 +33,7 @@ def pull(
 
     files = _answers(given).files
     failures: dict[str, str] = {}  # by weights, so that two roles on one model give one message
-    for role in choose_roles(roles, diagnostics):
+    for role in files.with_used(choose_roles(roles, diagnostics)):
         chosen = files.of(role)
         if not chosen.card.repo or chosen.digest in failures:
             continue
@@ -76,10 +76,10 @@ def check(roles: Roles = None, diagnostics: Diagnostics = False, **given: Any) -
 
     answers = _answers(given, rehash=True)
     examples, failed = DemoExamples(answers), []
-    for role in choose_roles(roles, diagnostics):
+    for role in answers.files.with_used(choose_roles(roles, diagnostics)):
         passed, finding = examples.check(role)
         identity = answers.local.identity(role)
-        out.print(f"{'ok' if passed else 'FAILED':6}  {role:8}  {identity}  {finding}", soft_wrap=True)
+        out.print(f"{'ok' if passed else 'FAILED':6}  {role:9}  {identity}  {finding}", soft_wrap=True)
         if not passed:
             failed.append(role)
     if failed:

@@ -1,15 +1,17 @@
 """Which files serve each role: the profile's card, or the user's folder in its place."""
 
 import shutil
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from sebench import folders
 from sebench.errors import RunError, SebenchError
 from sebench.files import digest
+from sebench.judges.asr.chain import FIRST
 from sebench.judges.judge import Model
-from sebench.judges.table import ROLES
+from sebench.judges.table import JUDGES, ROLES
 from sebench.models import weights
 from sebench.models.cards import Card, bundled_cards
 from sebench.models.hashes import remembered_sha256
@@ -30,7 +32,7 @@ _PAPER = {
     "utmos": "the UTMOS22 checkpoint",
 }
 _SAME_AS_PAPER: dict[str, tuple[str, dict[str, Any]]] = {
-    "asr-en": ("whisper-large-v3", {"weights": "fp32", "window": "full", "reading": "free"}),
+    "asr-en": ("whisper-large-v3", {"weights": "fp32", "window": "full", "reading": "free", "chain": ()}),
     "pitch": ("pyin", {"tracker": "pyin"}),
     "dnsmos": ("dnsmos-p835", {}),
 }
@@ -49,6 +51,11 @@ class RoleFiles:
     def licence(self) -> str:
         return "" if self.name.startswith(CUSTOM) else self.card.licence
 
+    @property
+    def uses(self) -> tuple[str, ...]:
+        """The roles whose judges its answers depend on."""
+        return (*JUDGES[self.card.judge].uses, *self.settings.get("chain", ()))
+
 
 class ModelFiles:
     """With `rehash`, no remembered hash is trusted."""
@@ -65,10 +72,18 @@ class ModelFiles:
         if role not in self._chosen:
             choice = self.profile.judges[role]
             if role in self._carried:
+                if FIRST not in self._carried and "chain" in choice.changes:  # a folder with one Whisper means that one
+                    chain = [other for other in choice.changes["chain"] if other != FIRST]
+                    choice = replace(choice, changes=choice.changes | {"chain": chain})
                 self._chosen[role] = _identify(choice, self._carried[role], self._rehash)
             else:
                 self._chosen[role] = _of_card(choice.card, choice.changes)
         return self._chosen[role]
+
+    def with_used(self, roles: Iterable[str]) -> list[str]:
+        """These roles and those that they use, in the table's order."""
+        needed = {one for role in roles for one in (role, *self.of(role).uses)}
+        return [role for role in ROLES if role in needed]
 
     def paper_judge_replaced(self, role: str) -> str | None:
         """The paper's judge for the role, unless ours is that very judge."""

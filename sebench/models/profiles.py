@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from sebench.errors import SebenchError
+from sebench.judges.asr.chain import FIRST, LAST
 from sebench.judges.table import DIAGNOSTIC_ROLES, JUDGES, ROLES
 from sebench.models.cards import BUNDLED, Card, DatasetCard, find, load_card, read_toml
 
@@ -36,9 +37,9 @@ def load_profile(name_or_path: str | Path | None = None) -> Profile:
 
 
 def choose_roles(names: list[str] | None, diagnostics: bool) -> list[str]:
-    """From the command line's spellings; with no name, all that scoring needs."""
+    """From the command line's spellings; with no name, all that every profile's scoring needs."""
     asked = set(
-        ",".join(names or set(ROLES) - set(DIAGNOSTIC_ROLES)).lower().replace("_", "-").replace(",", " ").split()
+        ",".join(names or set(ROLES) - {*DIAGNOSTIC_ROLES, LAST}).lower().replace("_", "-").replace(",", " ").split()
     )
     if unknown := sorted(asked - set(ROLES)):
         raise SebenchError(f"Unknown role {unknown[0]!r}. Choose from {', '.join(ROLES)}.")
@@ -95,7 +96,10 @@ def _choose(path: Path, role: str, table: dict[str, Any], inherited: Choice | No
         raise SebenchError(f"{path}: {card.name} is a {card.judge} card, which cannot serve as `{role}`.")
     # How Whisper is run holds for any size of it; other settings belong to their card.
     if inherited and (card == inherited.card or card.judge == inherited.card.judge == "whisper"):
-        changes = inherited.changes | changes
+        # A profile that says anything of a recogniser means that one alone, unless it gives the chain too.
+        changes = {key: value for key, value in inherited.changes.items() if key != "chain"} | changes
+    if role in (FIRST, LAST) and changes.get("chain"):
+        raise SebenchError(f"{path}: `{role}` is part of a chain, and cannot have one of its own.")
     try:
         card.settings_with(changes)
     except msgspec.ValidationError as error:

@@ -13,14 +13,26 @@ class Word(Struct, frozen=True, array_like=True):
     end: float | None
 
 
+class Doubt(Struct, frozen=True, array_like=True):
+    """A word of which the recogniser is not sure."""
+
+    word: int  # its index
+    bias: float  # how far it lay behind the recogniser's own choice, in logits; 0 if it is that choice
+    fit: float  # its log-probability
+
+
 class Reading(Struct, frozen=True, omit_defaults=True):
     """`text` and `words` are the recogniser's own. The other fields are checks on it, which not every one makes."""
 
     text: str
     words: tuple[Word, ...]
-    skipped: tuple[Word, ...] = ()  # speech that `words` passes over, heard on listening to that stretch alone
+    skipped: tuple[Word, ...] = ()  # speech that `words` passes over, found by transcribing that stretch alone
     unfounded: tuple[int, ...] = ()  # indices of the `words` that the sound does not bear out
     edit_odds: float | None = None  # natural log of how much likelier `expected` is than `rival`
+    doubts: tuple[Doubt, ...] = ()
+    unbiased: tuple[Word, ...] | None = None  # the words with no draft to lean on, where they differ
+    wordless_seconds: float = 0.0  # of sound beside the words that was transcribed alone, and held no speech
+    recogniser: str = ""  # which of a chain this is from
 
 
 class Transcribe(Question[Reading], frozen=True):
@@ -36,16 +48,6 @@ class Transcribe(Question[Reading], frozen=True):
         return f"asr-{self.language}"
 
 
-class Activity(Struct, frozen=True):
-    seconds: float  # of sound that stands out from the clip's own background
-
-
-class FindActivity(Question[Activity], frozen=True):
-    kind = "activity"
-
-    audio: AudioId
-
-
 class SpokenLanguage(Struct, frozen=True):
     language: Language
 
@@ -57,3 +59,28 @@ class DetectLanguage(Question[SpokenLanguage], frozen=True):
     role = "asr-first"
 
     audio: AudioId
+
+
+class Activity(Struct, frozen=True):
+    seconds: float  # of sound that stands out from the clip's own background
+
+
+class FindActivity(Question[Activity], frozen=True):
+    kind = "activity"
+
+    audio: AudioId
+
+
+class Voicing(Struct, frozen=True):
+    """Shares of the time that have a pitch."""
+
+    in_spans: float
+    overall: float  # of the clip's sound
+
+
+class FindVoicing(Question[Voicing], frozen=True):
+    kind = "voicing"
+    role = "activity"
+
+    audio: AudioId
+    spans: tuple[tuple[float, float], ...]  # in seconds

@@ -3,42 +3,47 @@
 Official: substring searches of the normalised text for `edit_target`, `edit_original` and `insert_after`.
 
 Corrected: the edit lies wherever `transcript_target` differs from `transcript_original`. There, on word boundaries, the
-speech must say the target and nothing more, and it must be nearer the target than the original. An edit between two
-texts that sound the same cannot be checked, and passes.
+speech must say the target and nothing more, and it must be nearer the target than the original. A recogniser can guess
+a word from the sentence around it, so words that it is unsure of must have wider odds, and a voice under them. An edit
+between two texts that sound the same cannot be checked, and passes.
 """
+
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from sebench.benchmarks.edits import ContentEdit
 from sebench.questions.question import Measure
+from sebench.questions.speech import FindVoicing
 from sebench.rules import preservation
 from sebench.rules.case import Case, Verdict
-from sebench.rules.readings import transcribe_output
-from sebench.text.align import align
+from sebench.rules.readings import bare, transcribe_output, words_at
+from sebench.text.align import Alignment, Block, align
 from sebench.text.edit import outcome, sounds_the_same
 from sebench.text.official import normalise
 
-NARROW_ODDS = 7.0  # natural logs, as the next
-MIN_ODDS_GAIN = 3.0
+# Odds, fits and biases are natural logs.
+NARROW_ODDS, MIN_ODDS_GAIN = 7.0, 3.0
+GUESSED_FIT = -0.25  # on average over the site's words
+MIN_GUESSED_ODDS = 5.0
+MIN_VOICING = 0.4  # of the share of the clip's own sound that is voiced, so that a whisper needs none
+MAX_ENGLISH_BIAS = 3.0
 MAX_QUOTED_CHARACTERS = 60
+
+_UNEDITED = "The edit site is no nearer the target than the original text."
 
 
 def corrected(case: Case, edit: ContentEdit) -> Verdict:
     language, original, target = case.sample.language, edit.transcript_original, edit.transcript_target
     if sounds_the_same(original, target, language):
-        reason = "The original and the target sound the same, so no listener can tell whether the edit was made."
+        reason = "The original and the target sound the same, so nobody could hear whether the edit was made."
         return Verdict(True, reason, {"sounds_the_same": Measure(True)})
-    heard, odds = preservation.heard(case), case.ask(transcribe_output(case)).edit_odds
-    measures = {} if odds is None else {"edit_odds": Measure(odds, low=0)}
-    found = outcome(target, original, heard, language)
-    wrong = found.wrong_at_sites()
-    to_target, to_original = (align(text, heard, language, by_sound=True).errors for text in (target, original))
-    if wrong is None and to_target < to_original and (odds is None or odds >= 0):
-        return _unless_the_source_says_it_too(case, odds, measures)
-    if wrong is None or outcome(original, target, heard, language).wrong_at_sites() is None:
-        return Verdict(False, "The edit site is no nearer the target than the original text.", measures)
-    instead, wanted = found.alignment.heard.written(wrong.heard), found.alignment.expected.written(wrong.expected)
-    return Verdict(False, f"At the edit site the output says {_quote(instead)}, not {_quote(wanted)}.", measures)
+    measures = {}
+    for name, measure, reason in _requirements(case, edit):
+        measures[name] = measure
+        if measure.missed_bound is not None:
+            return Verdict(False, reason, measures)
+    return Verdict(True, "The edit site says the target text.", measures)
 
 
 def official(case: Case, edit: ContentEdit) -> Verdict:
@@ -51,16 +56,49 @@ def official(case: Case, edit: ContentEdit) -> Verdict:
     return Verdict(passed, f"The official search of the text gives {code}.", measures)
 
 
-def _unless_the_source_says_it_too(case: Case, odds: float | None, measures: dict[str, Measure]) -> Verdict:
-    """A recogniser leans towards the more fluent text, so narrow odds must beat those of the unedited source."""
+def _requirements(case: Case, edit: ContentEdit) -> Iterator[tuple[str, Measure, str]]:
+    """Each measure's name, the measure, and what its failure means. One is measured only if those before it pass."""
+    language, original, target = case.sample.language, edit.transcript_original, edit.transcript_target
+    heard, reading = preservation.heard(case), case.ask(transcribe_output(case))
+    found, odds = outcome(target, original, heard, language), reading.edit_odds
+    wrong = found.wrong_at_sites()
+    is_unedited = outcome(original, target, heard, language).wrong_at_sites() is None
+    reason = _UNEDITED if is_unedited or not wrong else _says_otherwise(found.alignment, wrong)
+    yield "edit_site_errors", Measure(wrong.errors if wrong else 0, high=0), reason
+
+    to_target, to_original = (align(text, heard, language, by_sound=True).errors for text in (target, original))
+    yield "words_nearer_target", Measure(to_original - to_target, low=0), _UNEDITED
+
+    words = words_at(reading, found.alignment.heard, found.heard_at_sites())
+    doubts = [doubt for doubt in reading.doubts if doubt.word in words]
+    is_guess = sum(doubt.fit for doubt in doubts) < GUESSED_FIT * len(words)
+    if odds is not None:
+        reason = "The edit site is too unclear to tell from the original text." if odds >= 0 else _UNEDITED
+        yield "edit_odds", Measure(odds, low=MIN_GUESSED_ODDS if is_guess else 0), reason
+    if doubts and language == "en":
+        most = max(doubts, key=lambda doubt: doubt.bias)
+        reason = f"The recogniser hears {_quote(reading.words[most.word].text)} only when it is told to expect it."
+        yield "edit_site_bias", Measure(most.bias, high=MAX_ENGLISH_BIAS), reason
+    if is_guess:
+        timed = (reading.words[index] for index in words)
+        voicing = case.ask(FindVoicing(case.output, tuple((word.start or 0, word.end or 0) for word in timed)))
+        least = round(MIN_VOICING * voicing.overall, 2)
+        yield "edit_site_voiced", Measure(voicing.in_spans, low=least), "The sound at the edit site is not a voice."
+    # A recogniser leans towards the more fluent text, so narrow odds must beat those of the unedited source.
     if odds is not None and odds < NARROW_ODDS:
         before = case.ask(replace(transcribe_output(case), audio=case.source)).edit_odds
         if before is not None:
-            gain = round(odds - before, 1)
-            measures["edit_odds_gain"] = Measure(gain, low=MIN_ODDS_GAIN)
-            if gain < MIN_ODDS_GAIN:
-                return Verdict(False, "The edit site sounds no more like the target than the source does.", measures)
-    return Verdict(True, "The edit site says the target text.", measures)
+            reason = "The edit site sounds no more like the target than the source does."
+            yield "edit_odds_gain", Measure(round(odds - before, 1), low=MIN_ODDS_GAIN), reason
+
+
+def _says_otherwise(found: Alignment, wrong: Block) -> str:
+    instead, wanted = bare(found.heard.written(wrong.heard)), bare(found.expected.written(wrong.expected))
+    if not instead:
+        return f"At the edit site the output lacks {_quote(wanted)}."
+    if not wanted:
+        return f"At the edit site the output says {_quote(instead)}, which should not be there."
+    return f"At the edit site the output says {_quote(instead)}, not {_quote(wanted)}."
 
 
 def _official_rule(edit_type: str, heard: str, old: str, new: str, after: str) -> tuple[bool, str]:
@@ -85,5 +123,5 @@ def _official_rule(edit_type: str, heard: str, old: str, new: str, after: str) -
 
 
 def _quote(text: str) -> str:
-    text = text.strip(".,;:!?。、 ")
-    return f'"{text[:MAX_QUOTED_CHARACTERS]}{"..." * (len(text) > MAX_QUOTED_CHARACTERS)}"' if text else "nothing"
+    text = bare(text)
+    return f'"{text[:MAX_QUOTED_CHARACTERS]}{"..." * (len(text) > MAX_QUOTED_CHARACTERS)}"'

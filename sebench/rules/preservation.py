@@ -5,24 +5,24 @@ Official: the word error rate (characters, in Mandarin) of the recogniser's text
 
 Corrected: the same limit on every row, and over the whole clip. Annotation is not text, and spellings of the same
 speech are equal. Speech that the recogniser skipped counts, and words that it invented do not. Where content is edited,
-the rate is over the words outside the edit. A near miss that the recogniser also makes on the source is no error.
+the rate is over the words outside the edit. An error that the recogniser makes in the same way at the same place in the
+source is not the system's.
 """
 
-from rapidfuzz.distance import Indel
-
 from sebench.benchmarks.samples import COMPOSITIONAL
-from sebench.questions.question import Language, Measure
-from sebench.questions.speech import FindActivity, Reading
+from sebench.phrases import counted
+from sebench.questions.question import Measure
+from sebench.questions.speech import FindActivity
 from sebench.rules.case import Case, Verdict
-from sebench.rules.readings import officially_said, said, transcribe_output, transcribe_source
+from sebench.rules.readings import bare, biased_words, officially_said, said, transcribe_output, transcribe_source
 from sebench.text import edit
 from sebench.text import official as official_text
-from sebench.text.align import Alignment, Block, align
+from sebench.text.align import align, diff
 from sebench.text.tokens import has_words
 
 MAX_ERROR = 0.10
 MIN_ACTIVE_SECONDS = 0.1
-NEAR_MISS_SIMILARITY = 0.5  # of spellings, or of pinyin
+OTHER_SPEECH_ERROR = 0.7
 
 
 def heard(case: Case) -> str:
@@ -30,14 +30,20 @@ def heard(case: Case) -> str:
 
 
 def speech(case: Case) -> Verdict:
-    active = case.ask(FindActivity(case.output)).seconds >= MIN_ACTIVE_SECONDS
-    return Verdict(active and has_words(heard(case), case.sample.language), "The output holds no speech.")
+    measures = {
+        "sound_seconds": Measure(case.ask(FindActivity(case.output)).seconds, low=MIN_ACTIVE_SECONDS, unit="s"),
+        "any_word_heard": Measure(int(has_words(heard(case), case.sample.language)), low=1),
+    }
+    return Verdict(
+        all(measure.value >= measure.low for measure in measures.values()), "The output holds no speech.", measures
+    )
 
 
 def corrected(case: Case) -> Verdict:
-    found = min(_outcomes(case), key=lambda one: sum(one.rest_errors().values()))
+    language, reading = case.sample.language, case.ask(transcribe_output(case))
+    found = _outcome(case, heard(case))
     errors, total = sum(found.rest_errors().values()), found.rest_units
-    excused = _excused(case, found) if _rate(errors, total) > MAX_ERROR else 0
+    excused = max(errors - _own_errors(case), 0) if _may_be_excused(case, _rate(errors, total)) else 0
     rate = _rate(errors - excused, total)
     measures = {"word_error": Measure(rate, high=MAX_ERROR)}
     measures |= {"word_errors": Measure(errors - excused), "words": Measure(total)}
@@ -45,14 +51,18 @@ def corrected(case: Case) -> Verdict:
         whole = align(case.sample.expected_text, heard(case), case.sample.language)
         measures["word_errors_with_edit"] = Measure(max(whole.errors - excused, 0))
         measures["words_with_edit"] = Measure(len(whole.expected.units))
-    unit = "words" if case.sample.language == "en" else "characters"
-    reason = f"The output has {_count(errors - excused)} in {total} {unit}"
-    reason += " outside the edit" * bool(found.sites) + f" ({rate:.1%}; the limit is {MAX_ERROR:.0%})"
+    unit = "word" if language == "en" else "character"
+    reason = f"The output has {counted(errors - excused, 'error') if errors > excused else 'no error'}"
+    reason += f" in {counted(total, unit)}" + " outside the edit" * bool(found.sites)
+    reason += f" ({rate:.1%}; the limit is {MAX_ERROR:.0%})"
+    if reading.skipped:
+        measures["skipped_by_recogniser"] = Measure(len(reading.skipped), unit=f"{unit}s")
+        reason += f", counting speech at {reading.skipped[0].start or 0:.1f} s that the recogniser at first passed over"
     if excused:
-        measures["misheard_in_source_too"] = Measure(excused, unit=unit)
-    if skipped := case.ask(transcribe_output(case)).skipped:
-        measures["skipped_by_recogniser"] = Measure(len(skipped), unit=unit)
-        reason += f", counting speech at {skipped[0].start or 0:.1f} s that a first listening passed over"
+        measures["misheard_in_source_too"] = Measure(excused, unit=f"{unit}s")
+        reason += f", leaving out {counted(excused, 'error')} that the recogniser also makes in the source"
+    if biased := biased_words(reading, language):
+        measures["biased_words"] = Measure(biased)
     return Verdict(rate <= MAX_ERROR, f"{reason}.", measures)
 
 
@@ -78,44 +88,37 @@ def official_measures(case: Case) -> dict[str, Measure]:
     }
 
 
-def _outcomes(case: Case) -> list[edit.Outcome]:
+def _outcome(case: Case, text: str) -> edit.Outcome:
     """Whether or not an edit was made, the words around it are the same."""
-    language, content, text = case.sample.language, case.sample.content, heard(case)
+    language, content = case.sample.language, case.sample.content
     if content is None:
-        return [edit.Outcome(align(case.sample.transcript, text, language), [])]
+        return edit.Outcome(align(case.sample.transcript, text, language), [])
     texts = content.transcript_target, content.transcript_original
-    return [edit.outcome(one, other, text, language) for one, other in (texts, texts[::-1])]
+    edited, unedited = (edit.outcome(one, other, text, language) for one, other in (texts, texts[::-1]))
+    if edited.wrong_at_sites() is None and edited.alignment.errors <= unedited.alignment.errors:
+        return edited
+    return min(edited, unedited, key=lambda one: sum(one.rest_errors().values()))
 
 
-def _excused(case: Case, found: edit.Outcome) -> int:
-    """Errors that are the recogniser's own. The source is heard only when they could change the verdict."""
-    language, errors = case.sample.language, found.rest_errors()
-    near = _near_misses(found.alignment, case.ask(transcribe_output(case)), language)
-    if _rate(sum(count for block, count in errors.items() if block not in near), found.rest_units) > MAX_ERROR:
-        return 0
-    reading = case.ask(transcribe_source(case))
-    source = align(case.sample.transcript, said(reading, language), language)
-    slips = {unit for block in _near_misses(source, reading, language) for unit in source.expected.at(block.expected)}
-    shared = {block: sum(unit in slips for unit in found.alignment.expected.at(block.expected)) for block in near}
-    return sum(
-        errors[block] if count == len(block.expected) else min(count, errors[block]) for block, count in shared.items()
-    )
+def _may_be_excused(case: Case, rate: float) -> bool:
+    """The source is heard only if that could change the verdict, which it cannot where other speech is plain."""
+    reading = case.ask(transcribe_output(case))
+    is_other_speech = rate > OTHER_SPEECH_ERROR and not reading.unfounded and case.output != case.source
+    return rate > MAX_ERROR and not is_other_speech
 
 
-def _near_misses(alignment: Alignment, reading: Reading, language: Language) -> list[Block]:
-    """Where the words were heard as similar ones, or heard but doubted."""
-    doubted = set(align("", " ".join(reading.words[index].text for index in reading.unfounded), language).heard.units)
-
-    def is_near(block: Block) -> bool:
-        missed = "".join(unit for unit in alignment.expected.at(block.expected) if unit not in doubted)
-        return Indel.normalized_similarity(missed, "".join(alignment.heard.at(block.heard))) >= NEAR_MISS_SIMILARITY
-
-    return [block for block in alignment.blocks if block.errors and block.expected and is_near(block)]
+def _own_errors(case: Case) -> int:
+    """The errors that remain where the output is also heard otherwise than the source is."""
+    language, reading = case.sample.language, case.ask(transcribe_output(case))
+    source = reading if case.output == case.source else case.ask(transcribe_source(case))
+    # A word that is hard to make out in the source may need as much help in the output.
+    doubted = {bare(source.words[doubt.word].text) for doubt in source.doubts}
+    pieces = diff(case.sample.transcript, source.text, language)
+    misheard = " ".join(piece.expected for piece in pieces if piece.kind != "equal")
+    doubted |= {word for index in reading.unfounded if (word := bare(reading.words[index].text)) in misheard}
+    after, before = said(reading, language, doubted), said(source, language, doubted)
+    return _outcome(case, after).errors_beyond(align(before, after, language))
 
 
 def _rate(errors: int, total: int) -> float:
     return round(errors / max(total, 1), 4)
-
-
-def _count(errors: int) -> str:
-    return {0: "no error", 1: "1 error"}.get(errors, f"{errors} errors")

@@ -7,6 +7,7 @@ from typing import cast
 
 from sebench.errors import JudgeUnavailableError, RunError
 from sebench.files import digest
+from sebench.judges.asr.chain import in_order
 from sebench.judges.judge import Context, Judge
 from sebench.judges.table import JUDGES, ROLES
 from sebench.models.locations import ModelFiles
@@ -29,8 +30,9 @@ class LocalJudges:
             if role not in self._identities:
                 files = self._files.of(role)
                 judge = JUDGES[files.card.judge]
-                parts = [judge.kind, judge.revision, files.digest, files.settings, *map(self.identity, judge.uses)]
-                self._identities[role] = f"{files.name}@{digest(parts)[:8]}"
+                parts = [judge.kind, judge.revision, files.digest, files.settings, *map(self.identity, files.uses)]
+                chain = in_order(role, files.settings.get("chain", ()))
+                self._identities[role] = f"{'+'.join(self._files.of(one).name for one in chain)}@{digest(parts)[:8]}"
             return self._identities[role]
 
     def load(self, role: str) -> Judge:
@@ -53,7 +55,8 @@ class LocalJudges:
 
     def downloads(self, roles: Iterable[str]) -> list[tuple[str, int]]:
         """The name and rough size of each model that is not on disk."""
-        cards = [self._files.of(role).card for role in _local(roles) if self._files.to_download(role)]
+        needed = self._files.with_used(_local(roles))
+        cards = [self._files.of(role).card for role in needed if self._files.to_download(role)]
         return list({card.name: card.megabytes * 10**6 for card in cards}.items())
 
     def differs_from_paper(self, roles: Iterable[str]) -> dict[str, str]:

@@ -3,11 +3,15 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
+from rapidfuzz.distance import Indel
+
 from sebench.questions.question import Language
 from sebench.text.align import Alignment, Block, Side, align
 
 CONTEXT_UNITS = 3  # a deletion's place is recognised by a word this near it
 SURPLUS_UNITS = 2
+LOST_NEIGHBOURS = 1
+SLIP_SIMILARITY = 0.5  # of spellings, or of pinyin
 
 
 class Site(NamedTuple):
@@ -37,6 +41,24 @@ class Outcome(NamedTuple):
             found[block] = len(block.expected) - inside + surplus
         return found
 
+    def errors_beyond(self, change: Alignment) -> int:
+        """The errors outside the sites, as far as the speech differs there from the source's too.
+
+        `change` aligns what was heard in the source with what was heard here.
+        """
+        expected, heard, left = self.alignment.expected, self.alignment.heard, 0
+        for block, errors in self.rest_errors().items():
+            there = (one for one in change.blocks if _touch(_same_place(one.heard, change.heard, heard), block.heard))
+            changed = sum(one.errors for one in there if not _is_same_slip(one, change, expected.at(block.expected)))
+            left += min(errors, changed)
+        return left
+
+    def heard_at_sites(self) -> list[int]:
+        """The units of the speech that say the sites' words."""
+        equal = (block for block in self.alignment.blocks if not block.errors)
+        pairs = (pair for block in equal for pair in zip(block.expected, block.heard, strict=True))
+        return [heard for expected, heard in pairs if any(expected in site.units for site in self.sites)]
+
     def wrong_at_sites(self) -> Block | None:
         """The first place at which a site does not say this text."""
         blocks = self.alignment.blocks
@@ -47,6 +69,15 @@ class Outcome(NamedTuple):
         return next(spoilt, None)
 
 
+def _is_same_slip(block: Block, change: Alignment, right: list[str]) -> bool:
+    """Whether the source is misheard here too, and the output is near that or the right words: `Prin` for `Prynne`."""
+    before, after = change.expected.at(block.expected), change.heard.at(block.heard)
+    is_alike = any(
+        Indel.normalized_similarity("".join(one), "".join(after)) >= SLIP_SIMILARITY for one in (before, right)
+    )
+    return is_alike and block.errors <= CONTEXT_UNITS and bool(right) and not set(before) <= set(right)
+
+
 def _spoils(block: Block, site: Site) -> bool:
     if not _touch(site.units, block.expected):
         return False
@@ -54,10 +85,11 @@ def _spoils(block: Block, site: Site) -> bool:
         return True
     if site.units:
         return False
-    # Words should be gone from here. Their neighbours may be misheard, but not missing, nor joined by as much again.
+    # Words should be gone from here. Their neighbours may be misheard and one lost, but not joined by as much again.
     reach = max(site.units.start - block.expected.start, block.expected.stop - site.units.stop)
     surplus = len(block.heard) - len(block.expected)
-    return block.kind == "delete" or reach > CONTEXT_UNITS or surplus >= min(site.other_units, SURPLUS_UNITS)
+    is_cut = block.kind == "delete" and block.errors > LOST_NEIGHBOURS
+    return is_cut or reach > CONTEXT_UNITS or surplus >= min(site.other_units, SURPLUS_UNITS)
 
 
 def sounds_the_same(original: str, target: str, language: Language) -> bool:

@@ -52,7 +52,7 @@ def test_a_dry_run_counts_what_is_new_and_needs_no_model(scored, tmp_path):
     forecast = json.loads(sebench("score", scored.outputs, *flags, env=nothing, cwd=tmp_path)[0])
     assert (forecast["samples"], forecast["readable"], forecast["judgments"]["calls"]) == (10, 9, 3)
     assert forecast["measurements"]["asr-en"] + forecast["measurements"]["asr-zh"] == 3
-    assert [name for name, _ in forecast["downloads"]] == ["whisper-small"]
+    assert [name for name, _ in forecast["downloads"]] == ["whisper-small", "whisper-base"]
     assert not (tmp_path / "results").exists()
     assert "whisper-small" in sebench("score", scored.outputs, *flags[:-1], env=nothing, cwd=tmp_path)[0]
 

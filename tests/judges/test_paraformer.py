@@ -32,7 +32,8 @@ beeps (float[N, T, 560] speech, int32[N] speech_lengths)
     row = Squeeze(onsets, zero)
     chosen = Cast<to = 9>(row)
     written = Compress<axis = 1>(scores, chosen)
-    logits = Concat<axis = 1>(written, end)
+    heard = CHECK(written)
+    logits = Concat<axis = 1>(heard, end)
     count = Shape<start = 1, end = 2>(logits)
     token_num = Cast<to = 6>(count)
     column = Unsqueeze(onsets, two)
@@ -43,8 +44,10 @@ beeps (float[N, T, 560] speech, int32[N] speech_lengths)
 """
 
 
-def write_model(folder, peaks_agree=True, **facts):
-    model = onnx.parser.parse_model(GRAPH.replace("CLOSING", str(int(peaks_agree))))
+def write_model(folder, peaks_agree=True, throws_on_silence=False, **facts):
+    # The real graph throws when it hears no token, as taking the first of none does here.
+    check = "Gather<axis = 1>(written, zero)" if throws_on_silence else "Identity(written)"
+    model = onnx.parser.parse_model(GRAPH.replace("CLOSING", str(int(peaks_agree))).replace("CHECK(written)", check))
     bands = np.zeros((560, len(TOKENS)), np.float32)
     for token, band in MEL_BAND.items():
         bands[3 * 80 + band, TOKENS.index(token)] = 1
@@ -135,3 +138,9 @@ def test_a_wrong_file_is_named(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(JudgeUnavailableError, match=message):
         ParaformerJudge(model)
+
+
+def test_a_graph_that_throws_on_silence_is_accepted_and_hears_no_words_there(tmp_path):
+    model = write_model(tmp_path, throws_on_silence=True)
+    assert transcribe(model, beeps(1, {0.3: "你"})).text == "你"
+    assert transcribe(model, np.zeros(RATE, np.float32)).words == ()

@@ -92,5 +92,5 @@ def test_a_wrong_models_folder_is_not_passed_over(hub, tmp_path):
     judges = local_judges(load_profile(), tmp_path / "models", progress=(progress := Notes()))
     assert "whisper is not used" in progress.notes[0]
     assert judges.identity("asr-en").startswith("custom-whisper@") and judges.identity("asr-zh").startswith(
-        "whisper-small@"
+        "whisper-base+whisper-small@"
     )

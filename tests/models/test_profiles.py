@@ -21,9 +21,9 @@ def identities(chosen):
     return {role: judges.identity(role) for role in ROLES}
 
 
-def test_every_bundled_card_is_sound_and_only_large_v3_lacks_hashes():
+def test_every_bundled_card_is_sound_and_pinned():
     cards = bundled_cards()
-    assert [card.name for card in cards if not card.pinned] == ["whisper-large-v3"]
+    assert all(card.pinned for card in cards)
     assert all(len(card.revision) == 40 and card.megabytes and card.licence for card in cards if card.repo)
 
 
@@ -46,7 +46,8 @@ def test_the_paper_profile_changes_the_recognisers_and_the_pitch_tracker():
 def test_a_users_profile_names_only_what_it_changes(tmp_path):
     mine = profile(tmp_path, 'extends = "paper"\n[asr-en]\ncard = "whisper-base"\n[llm]\nmodel = "Qwen/Omni"\n')
     entry = model_files(mine).of("asr-en")
-    assert (entry.name, entry.settings) == ("whisper-base", {"weights": "int8", "window": "full", "reading": "free"})
+    assert entry.name == "whisper-base"
+    assert entry.settings == {"weights": "int8", "window": "full", "reading": "free", "chain": ()}
     assert mine.judges["pitch"].card.name == "pyin"
     assert (mine.name, mine.folder, mine.llm) == ("mine", tmp_path, {"model": "Qwen/Omni"})
 

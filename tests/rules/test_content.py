@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sebench.questions.speech import Doubt, Voicing
 from sebench.rules import content, preservation, verdicts
 from tests.readings import edit, heard_case, reading
 
@@ -117,6 +118,58 @@ def test_a_wrong_word_is_named():
     case = heard_case(COLD, COLD.replace("indifference", "anger"), APATHY)
     reason = content.corrected(case, case.sample.content).reason
     assert reason == 'At the edit site the output says "anger", not "apathy".'
+
+
+@pytest.mark.parametrize(
+    ("original", "anchor", "heard", "name", "reason"),
+    [
+        (COLD, APATHY, COLD, "edit_site_errors", "The edit site is no nearer the target than the original text."),
+        (COLD, APATHY, "A cold lucid reigned in his soul.", "edit_site_errors", 'the output lacks "apathy".'),
+        (SOULS, NOT_SINGLE, SOULS.replace("single", "long"), "edit_site_errors", '"long", which should not be there.'),
+        ("I do not know", edit("replace", "I don't know"), "I do not know", "words_nearer_target", "original text."),
+    ],
+)
+def test_a_failure_names_its_measure(original, anchor, heard, name, reason):
+    case = heard_case(original, heard, anchor)
+    verdict = content.corrected(case, case.sample.content)
+    assert [key for key, measure in verdict.measures.items() if measure.missed_bound is not None] == [name]
+    assert verdict.reason.endswith(reason)
+
+
+@pytest.mark.parametrize(
+    ("original", "target", "heard"),
+    [
+        (
+            "they have finished the work",
+            "they have successfully finished the work",
+            "they successfully finished the work",
+        ),
+        ("they have never finished the work", "they have finished the work", "they finished the work"),
+    ],
+)
+def test_a_word_lost_beside_the_edit_is_an_error_of_preservation(original, target, heard):
+    case = heard_case(original, heard, edit("replace", target))
+    assert content.corrected(case, case.sample.content).passed
+    assert preservation.corrected(case).measures["word_error"].value == 0.2
+
+
+@pytest.mark.parametrize(
+    ("odds", "doubt", "voicing", "failed"),
+    [
+        (12, Doubt(3, 0.5, -2), Voicing(0.7, 0.6), []),
+        (12, Doubt(3, 0.5, -2), Voicing(0.05, 0.6), ["edit_site_voiced"]),
+        (12, Doubt(3, 0.5, -2), Voicing(0, 0), []),  # whispered throughout
+        (3, Doubt(3, 0, -0.6), Voicing(1, 0.6), ["edit_odds"]),
+        (3, Doubt(1, 0, -0.6), None, []),  # the doubt is elsewhere
+        (12, Doubt(3, 3.5, -3.6), None, ["edit_site_bias"]),
+    ],
+)
+def test_a_word_that_may_be_a_guess_must_be_borne_out_by_the_sound(odds, doubt, voicing, failed):
+    heard = reading(APATHY["transcript_target"], edit_odds=odds, doubts=(doubt,))
+    case = heard_case(COLD, heard, APATHY, voicing=voicing)
+    verdict = content.corrected(case, case.sample.content)
+    assert [key for key, measure in verdict.measures.items() if measure.missed_bound is not None] == failed
+    assert verdict.passed is not bool(failed)
 
 
 def test_an_edit_that_cannot_be_heard_passes_and_is_marked():

@@ -1,6 +1,10 @@
-import pytest
+from dataclasses import replace
 
-from sebench.questions.speech import Word
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sebench.questions.speech import Doubt, Word
 from sebench.rules import preservation
 from tests.readings import edit, heard_case, reading
 
@@ -53,8 +57,41 @@ def test_a_slip_that_the_recogniser_also_makes_on_the_source_is_excused():
 
 
 @pytest.mark.parametrize("heard", ["Hester Smith felt hope", "Hester felt hope", "Hester Prynne felt no hope"])
-def test_the_source_excuses_only_near_misses_and_is_not_heard_for_others(heard):
-    assert not preservation.corrected(heard_case("Hester Prynne felt hope", heard)).passed
+def test_any_error_is_excused_where_the_source_is_heard_alike_and_nowhere_else(heard):
+    text = "Hester Prynne felt hope"
+    verdict = preservation.corrected(heard_case(text, heard, source=heard))
+    assert verdict.passed
+    assert verdict.reason.endswith("leaving out 1 error that the recogniser also makes in the source.")
+    for source in (text, "Hester Prynne felt rope", "Hester Prin felt hope", "Quite another thing was said"):
+        assert not preservation.corrected(heard_case(text, heard, source=source)).passed, source
+
+
+@settings(derandomize=True, max_examples=100, deadline=None, database=None)
+@given(st.lists(st.sampled_from([*TEN.split(), "dog", "12"]), min_size=1, max_size=14), st.sets(st.integers(0, 13)))
+def test_the_source_itself_passes_however_it_is_heard(words, unfounded):
+    heard = reading(" ".join(words), unfounded=tuple(sorted(unfounded & set(range(len(words))))))
+    assert preservation.corrected(replace(heard_case(TEN, heard), source="output")).passed
+
+
+def test_a_word_that_is_doubtful_in_the_source_may_be_so_in_the_output():
+    output = reading(TEN, unfounded=(1, 4))
+    assert preservation.corrected(heard_case(TEN, output, source=reading(TEN, doubts=(Doubt(4, 1, -2),)))).passed
+    assert not preservation.corrected(heard_case(TEN, output)).passed
+
+
+def test_the_official_english_reading_is_the_free_one_and_the_bias_is_shown():
+    free = reading("1 cat and her kittens sat down by the door").words
+    case = heard_case(TEN, reading(TEN, doubts=(Doubt(4, 1.5, -2),), unbiased=free))
+    assert both(case) == (False, True)
+    assert preservation.heard(case) == TEN
+    assert preservation.corrected(case).measures["biased_words"].value == [{"heard": "kitten", "unbiased": "kittens"}]
+
+
+def test_the_official_mandarin_reading_keeps_the_spelling_and_no_unspoken_word():
+    text, doubts = "这个问题我们明天再讨论", (Doubt(2, 1, -2), Doubt(6, 1, -2))
+    heard = reading(text, doubts=doubts, unfounded=(10,), unbiased=reading("這個文題我們天再討論").words)
+    measures = preservation.official(heard_case(text, heard)).measures
+    assert measures["transcript_predicted"].value == "这个问题我们天再讨"
 
 
 def test_english_after_30_s_is_heard():

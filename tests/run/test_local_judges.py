@@ -22,7 +22,7 @@ def judges_of(folder, text):
 def test_identity_covers_weights_settings_and_code(tmp_path, monkeypatch):
     changes = ["", 'asr-en.card = "whisper-base"', 'asr-en.window = "full"', 'asr-en.reading = "free"']
     seen = [judges_of(tmp_path, change).identity("asr-en") for change in changes]
-    assert judges_of(tmp_path, 'asr-en.card = "whisper-small"\nspeaker.threshold = 0.6').identity("asr-en") == seen[0]
+    assert judges_of(tmp_path, "speaker.threshold = 0.6").identity("asr-en") == seen[0]
     monkeypatch.setattr(WhisperJudge, "revision", 1000)
     seen.append(local_judges(load_profile()).identity("asr-en"))
     assert len({identity.split("@")[1] for identity in seen}) == 5
@@ -68,7 +68,8 @@ def test_a_model_with_the_wrong_interface_is_refused(tmp_path, write):
 
 
 def test_downloads_list_each_absent_model_once():
-    assert dict(local_judges(load_profile()).downloads([*ROLES[:-3], "llm"])) == {
+    assert dict(local_judges(load_profile()).downloads(["asr-en", "asr-zh", "speaker", "tagger", "llm"])) == {
+        "whisper-base": 293_000_000,
         "whisper-small": 969_000_000,
         "campplus": 28_000_000,
         "ced-mini": 10_000_000,

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from sebench.audio import RATE, Samples
-from sebench.dsp.activity import FRAME_SECONDS, HOP, envelope
+from sebench.audio import RATE, Clip, Samples
+from sebench.dsp.activity import FRAME_SECONDS, HOP
 from sebench.errors import JudgeUnavailableError, SebenchError
 from sebench.files import numbered_lines
+from sebench.judges.asr.activity import envelope_of
 from sebench.judges.asr.self_check import transcribes_a_sentence
 from sebench.judges.asr.windows import windows
 from sebench.judges.judge import Context, Examples, Finding, Judge, Model
@@ -43,8 +44,10 @@ class ParaformerJudge(Judge):
             )
 
     def measure(self, question: Transcribe, context: Context, /) -> Reading:
-        samples = context.clip(question.audio).at_16k
-        sound, texts, words = envelope(samples), [], []
+        return self.read(context.clip(question.audio), question)
+
+    def read(self, clip: Clip, _question: Transcribe) -> Reading:
+        samples, sound, texts, words = clip.at_16k, envelope_of(clip), [], []
         # Cut in pauses, but leave nothing out: the paper's recogniser has no voice detector.
         for frames in windows(sound._replace(active=np.ones_like(sound.active)), trim=False):
             text, heard = self._hear(samples[frames.start * HOP : frames.stop * HOP], frames.start * FRAME_SECONDS)
@@ -70,7 +73,7 @@ class ParaformerJudge(Judge):
         return stream.result.text.strip(), [Word(one.text.removesuffix(CONTINUED), one.start, one.end) for one in words]
 
     def self_check(self, role: str, examples: Examples, /) -> Finding:
-        return transcribes_a_sentence(role, examples)
+        return transcribes_a_sentence(role, examples, self.read)
 
 
 def _read_tokens(path: Path) -> list[str]:
@@ -90,20 +93,25 @@ def _read_tokens(path: Path) -> list[str]:
 
 
 def _check_model(path: Path, token_count: int) -> None:
+    """By what the graph declares. It cannot be tried on made-up features, since it throws when it hears no token."""
     try:
         session = open_session(path)
         facts = session.get_modelmeta().custom_metadata_map
         stacked, shift, declared = (int(facts[key]) for key in ("lfr_window_size", "lfr_window_shift", "vocab_size"))
         widths = {len([float(value) for value in facts[key].split(",")]) for key in ("neg_mean", "inv_stddev")}
-        speech, lengths = (one.name for one in session.get_inputs())
-        for frames in (8, 11):  # two lengths, so that a graph of one fixed length fails
-            inputs = {speech: np.zeros((1, frames, stacked * MEL_BANDS), np.float32), lengths: np.array([frames], "i4")}
-            logits, _token_num, *timing = session.run(None, inputs)
+        (speech, lengths), (logits, _token_num, *timing) = session.get_inputs(), session.get_outputs()
         sound = widths == {stacked * MEL_BANDS} and shift > 0 and len(timing) in (0, 2)
-        sound = sound and logits.ndim == 3 and logits.dtype == np.float32 and logits.shape[2] == declared
+        sound = sound and lengths.type == "tensor(int32)" and speech.type == logits.type == "tensor(float)"
+        sound = sound and not isinstance(speech.shape[1], int)  # a graph of one fixed length
+        sound = sound and _may_end_in(speech.shape, stacked * MEL_BANDS) and _may_end_in(logits.shape, declared)
     except Exception:  # onnxruntime's errors share no base class
         sound = False
     if not sound:
         raise JudgeUnavailableError(f"{path} is not sherpa-onnx's export of Paraformer, with its inputs and metadata.")
     if declared != token_count:
         raise JudgeUnavailableError(f"{path} has {declared} tokens, but {TOKENS_FILE} beside it lists {token_count}.")
+
+
+def _may_end_in(shape: list[int | str | None], width: int) -> bool:
+    """A size that is not a number is free."""
+    return all(size == width or not isinstance(size, int) for size in shape[-1:])

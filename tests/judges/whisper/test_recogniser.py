@@ -3,15 +3,19 @@ from functools import cache
 import numpy as np
 import pytest
 
-from sebench.audio import RATE
+from sebench.audio import RATE, from_samples
+from sebench.dsp.activity import envelope
 from sebench.judges.asr.activity import ActivityJudge
 from sebench.judges.asr.whisper.recogniser import WhisperJudge
 from sebench.judges.asr.whisper.spelling import Speller
 from sebench.judges.asr.whisper.word_times import split_words
-from sebench.questions.speech import Transcribe
+from sebench.judges.asr.windows import excerpt, windows
+from sebench.questions.speech import DetectLanguage, Transcribe
 from sebench.rules import content, preservation
-from sebench.rules.readings import said
+from sebench.rules.readings import officially_said, said
 from sebench.text.align import align
+from sebench.text.locate import occurrences
+from sebench.text.official import normalise
 from tests import demo_speech
 from tests.readings import STYLE, edit
 from tests.support import needs_shared
@@ -50,6 +54,33 @@ def test_a_draft_never_changes_a_free_reading(language):
     assert align(text, plain, language).errors < len(plain) / 3
     for draft in (text, plain, plain[: len(plain) // 2], demo_speech.sentence(language, 3)[0]):
         assert transcribe(free, samples, language, draft).text == plain
+
+
+def test_the_unbiased_reading_is_the_free_one_and_costs_nothing_unless_the_draft_was_leant_on(passes):
+    text, samples = demo_speech.sentence("en", 2)
+    checked, free = (transcribe(one, samples, "en", text) for one in (judge(), judge(reading="free")))
+    assert "twenty five" in checked.text and "25" in free.text
+    assert normalise(officially_said(checked, "en"), "en") == normalise(free.text, "en")
+    text, samples = demo_speech.sentence("en", 1)
+    passes.clear()
+    assert transcribe(judge(), samples, "en", text.upper()).unbiased is None
+    assert len(passes) == 1
+
+
+@LANGUAGES
+def test_the_language_is_told_from_the_speech(language):
+    context = MemoryContext({"asr-first": judge()})
+    for index in range(4):
+        assert context.ask(DetectLanguage(context.add(demo_speech.speech(language, index)))).language == language
+
+
+def test_the_layer_means_of_a_clip_that_was_read_need_no_second_pass(monkeypatch):
+    text, samples = demo_speech.sentence("en")
+    clip = from_samples(samples, RATE)
+    window = excerpt(samples, windows(envelope(samples), trim=True)[0], level=True)
+    judge().read(clip, Transcribe(clip.id, "en", text))
+    monkeypatch.setattr(judge().network, "encode", None)
+    assert np.array_equal(judge().layer_means(clip)[:3], judge().network.layer_means(window, 3))
 
 
 def test_punctuation_and_case_cost_no_pass(passes):
@@ -128,8 +159,8 @@ def test_mandarin_characters_are_timed_one_by_one_however_they_are_tokenised():
 
 
 def default_case(text, language, source, output, anchor=STYLE):
-    recogniser = judge("whisper-small")
-    context = MemoryContext({"asr-en": recogniser, "asr-zh": recogniser, "activity": ActivityJudge(None)})
+    chain = judge("whisper-small", chain=("asr-first",))
+    context = MemoryContext({"asr-first": judge(), "asr-en": chain, "asr-zh": chain, "activity": ActivityJudge(None)})
     return context.case({"transcript": text, "language": language, "anchor": anchor}, source, output)
 
 
@@ -169,6 +200,29 @@ def test_a_word_that_loops_after_the_sentence_fails(pause, seconds):
     text, speech = demo_speech.sentence("en", 1)
     output = np.concatenate([speech, np.zeros(pause * RATE), looping_word(seconds)])
     assert not preservation.corrected(default_case(text, "en", speech, output)).passed
+
+
+@pytest.mark.accept
+@LANGUAGES
+def test_a_scrap_of_another_voice_before_the_sentence_fails(language):
+    (text, speech), other = demo_speech.sentence(language, 1), demo_speech.speech(language, 3)
+    end = damage.point(other, 0.999)
+    output = np.concatenate([other[end - len(speech) // 4 : end], speech])
+    assert not preservation.corrected(default_case(text, language, speech, output)).passed
+
+
+@pytest.mark.accept
+@pytest.mark.parametrize(("language", "index", "word"), [("en", 0, "told"), ("zh", 0, "一起")])
+def test_silence_or_noise_is_no_word(language, index, word):
+    text, speech = demo_speech.sentence(language, index)
+    [(start, end)] = occurrences(word, text, transcribe(judge(), speech, language, text), language)
+    before, spoken, after = np.split(speech, [int(start * RATE), int(end * RATE)])
+    noise = np.random.default_rng(0).normal(0, speech.std(), len(spoken))
+    for fill in (spoken, 0 * spoken, noise):
+        source, output = np.concatenate([before, after]), np.concatenate([before, fill, after])
+        case = default_case(text.replace(word, ""), language, source, output, edit("insert", text, new=word))
+        assert content.corrected(case, case.sample.content).passed is (fill is spoken)
+        assert content.official(case, case.sample.content).passed is (fill is spoken)
 
 
 @needs_shared

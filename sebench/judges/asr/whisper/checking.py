@@ -26,6 +26,7 @@ class Check(NamedTuple):
     fit: float  # its log-probability, given that a word comes next
     tokens: int  # of the draft, which this settles
     margin: float  # the lag that may be forgiven
+    word: int | None  # the likeliest token but for punctuation, where a word is expected and that is not it
 
 
 def check(logits: Floats, draft: Draft, index: int, speller: Speller) -> Check:
@@ -55,7 +56,9 @@ def check(logits: Floats, draft: Draft, index: int, speller: Speller) -> Check:
         else:
             neutral += chance
     fit = max(np.log(agreeing) if agreeing else -np.inf, best - top) - np.log(max(chances.sum() - neutral, 1e-3))
-    return Check(max(best_word - best, 0.0), min(float(fit), 0.0), settled, margin)
+    word = next(filter(speller.sound, near[ranked].tolist()), expected)
+    is_own = is_punctuation or word == expected
+    return Check(max(best_word - best, 0.0), min(float(fit), 0.0), settled, margin, None if is_own else word)
 
 
 def own_fit(logits: Floats) -> float:

@@ -29,6 +29,7 @@ class Decoded:
     tokens: list[int] = field(default_factory=list)
     lags: list[float] = field(default_factory=list)  # for each token, how much bias it needed
     fits: list[float] = field(default_factory=list)  # for each token, its log-probability
+    respelt: int | None = None  # the first token that is the draft's spelling and not the recogniser's own
 
     @property
     def clarity(self) -> float:
@@ -39,6 +40,10 @@ class Decoded:
     def is_backed(self) -> bool:
         """A reading that clearly follows the draft is not invented."""
         return self.followed >= BACKED_TOKENS and self.clarity > BACKED_CLARITY
+
+    def doubt(self, tokens: range) -> tuple[float, float]:
+        """The bias that a word needed, and its log-probability."""
+        return max(self.lags[tokens.start : tokens.stop]), sum(self.fits[tokens.start : tokens.stop])
 
     def add(self, tokens: list[int], lag: float = 0.0, fit: float = 0.0) -> None:
         """Tokens that were settled together."""
@@ -51,10 +56,39 @@ def decode(
     transcript: Decoder, speller: Speller, draft: Draft, cursor: int, checked: bool, briefly: bool = False
 ) -> Decoded:
     """`briefly` stops once it is plain what kind of sound this is, unless it follows the draft."""
-    end, limit = speller.end, transcript.max_tokens
-    if checked:
-        limit = min(limit, RETRY_TOKENS + int(MAX_TOKENS_PER_SECOND * transcript.memory.seconds))
-    done, place, size, misses = Decoded(cursor), cursor, transcript.likely_tokens, 0
+    limit = _plausible_tokens(transcript) if checked else transcript.max_tokens
+    return _go_on(Decoded(cursor), transcript, speller, draft, limit, checked=checked, briefly=briefly)
+
+
+def without_bias(transcript: Decoder, speller: Speller, done: Decoded) -> Decoded:
+    """The free reading, which shares a checked one's tokens up to the first that is owed to the draft.
+
+    Mandarin has many spellings of one sound, so there only a token of another sound starts a branch.
+    """
+    forks = [index for index, lag in enumerate(done.lags) if lag]
+    if speller.language == "en" and done.respelt is not None:
+        forks.append(done.respelt)
+    if not forks:
+        return done
+    fork = min(forks)
+    start = Decoded(fork, 0, done.tokens[:fork], done.lags[:fork], done.fits[:fork])
+    return _go_on(start, transcript, speller, speller.draft_of(done.tokens), _plausible_tokens(transcript))
+
+
+def _plausible_tokens(transcript: Decoder) -> int:
+    return min(transcript.max_tokens, RETRY_TOKENS + int(MAX_TOKENS_PER_SECOND * transcript.memory.seconds))
+
+
+def _go_on(
+    done: Decoded,
+    transcript: Decoder,
+    speller: Speller,
+    draft: Draft,
+    limit: int,
+    checked: bool = False,
+    briefly: bool = False,
+) -> Decoded:
+    end, place, size, misses = speller.end, done.cursor, transcript.likely_tokens, 0
     while (room := limit - len(done.tokens) - 1) >= 0:
         loop = _loop(done.tokens) if misses else []
         if briefly and len(done.tokens) >= BRIEF_TOKENS and not done.is_backed:
@@ -94,7 +128,14 @@ def _keep_checked(done: Decoded, rows: Floats, draft: Draft, place: int, speller
         refused = found.lag > allowed or (top == speller.end and draft.sounds[index])
         if (refused and top != draft.tokens[index]) or kept + found.tokens > len(rows):
             return
-        done.add(draft.tokens[index : index + found.tokens], found.lag, found.fit)
+        tokens = draft.tokens[index : index + found.tokens]
+        if (
+            done.respelt is None
+            and found.word is not None
+            and speller.spelling([found.word]) != speller.spelling(tokens)
+        ):
+            done.respelt = len(done.tokens)
+        done.add(tokens, found.lag, found.fit)
         kept += found.tokens
 
 

@@ -1,4 +1,4 @@
-"""Open built graphs with int8 kernels that are exact on this processor."""
+"""Whisper's encoder, run with int8 kernels that are exact on this processor."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -44,6 +44,7 @@ class Memory:
     inputs: dict[str, Floats]  # the decoder's, by name
     times: npt.NDArray[np.float64]  # when each position of real audio starts, in seconds
     seconds: float
+    layer_means: Floats
 
 
 class Encoder:
@@ -54,16 +55,26 @@ class Encoder:
         self._layers = [sessions.open(f"layer{index}") for index in range(shape.encoder_layers)]
 
     def encode(self, samples: Floats) -> Memory:
+        states, means = self._states(samples, len(self._layers))
+        inputs = self._remember(states, self._stand_ins(len(states))[len(self._layers) :])
+        return Memory(inputs, np.arange(_audible(samples)) * POSITION_SAMPLES / RATE, len(samples) / RATE, means)
+
+    def layer_means(self, samples: Floats, layers: int) -> Floats:
+        """The mean state of the real audio after each of the first layers, as [layers, width]."""
+        return self._states(samples, layers)[1]
+
+    def _states(self, samples: Floats, layers: int) -> tuple[Floats, Floats]:
         if len(samples) > WINDOW_SAMPLES:
             raise ValueError(f"A window holds {WINDOW_SAMPLES} samples, not {len(samples)}.")
-        audible = _audible(samples)
-        count = min(audible + TAIL, POSITIONS) if self._padding else POSITIONS
-        stand_ins = self._padding.after(count) if self._padding else self._no_padding()
-        states = self._first_states(samples, count)
-        for index in range(len(self._layers)):
-            states = self._run_layer(index, states, stand_ins[index])[0]
-        inputs = self._remember(states, stand_ins[len(self._layers) :])
-        return Memory(inputs, np.arange(audible) * POSITION_SAMPLES / RATE, len(samples) / RATE)
+        audible, means = _audible(samples), []
+        states = self._first_states(samples, min(audible + TAIL, POSITIONS) if self._padding else POSITIONS)
+        for index, padding in enumerate(self._stand_ins(len(states))[:layers]):
+            states = self._run_layer(index, states, padding)[0]
+            means.append(states[:audible].mean(axis=0))
+        return states, np.stack(means)
+
+    def _stand_ins(self, count: int) -> list[StandIns]:
+        return self._padding.after(count) if self._padding else self._no_padding()
 
     def keys_and_values(self, samples: Floats) -> Iterator[tuple[Floats, Floats]]:
         """Over the whole window, as [heads, positions, head size]: the encoder layers', then cross-attention's."""

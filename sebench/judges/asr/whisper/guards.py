@@ -19,7 +19,7 @@ from sebench.judges.asr.windows import EDGE_FRAMES
 # Levels are below the clip's loud frames, and a frame is 20 ms.
 SPEECH_DB = -25.0  # fainter sound is background, or a reverb tail
 SILENT_DB = -45.0
-MIN_STRETCH_FRAMES = 20
+MIN_STRETCH_FRAMES, MIN_APART_FRAMES = 20, 16
 STRETCH_IN_TOKENS = 2.0  # at the speaker's own pace
 MAX_STRETCHES = 3
 FRAMES_PER_BYTE = 4
@@ -42,6 +42,7 @@ class Stretch(NamedTuple):
     frames: range
     before: str  # the text on either side, whose edge it may hold
     after: str
+    is_apart: bool = False  # before the first word, or a pause after the last, where it is no word's drawn-out end
 
 
 def speech_frames(sound: Envelope) -> Mask:
@@ -62,13 +63,19 @@ def unheard_stretches(sound: Envelope, words: list[Spelt], landings: Indices) ->
     between = np.diff(so_far[marks]) if len(marks) > 1 else np.zeros(1)
     least = max(MIN_STRETCH_FRAMES, STRETCH_IN_TOKENS * float(np.median(between)))
     own_frames = lengths * np.median(between / lengths[:-1]) if len(marks) > 1 else lengths * FRAMES_PER_BYTE
+    if len(marks) > 1 and so_far[marks[1]] >= own_frames[0] + MIN_APART_FRAMES:
+        # The first token's attention rests on the first sound, whatever that is, so it is placed by the second's.
+        marks[0] = max(marks[0], marks[1] - _word_frames(speech[: marks[1]][::-1], int(own_frames[0])))
     stops, found = [*(max(mark - LEAD_FRAMES, 0) for mark in marks), len(speech)], []
-    for gap, (start, stop) in enumerate(zip([0, *marks], stops, strict=True)):
-        if gap and so_far[stop] - so_far[start] > least:
-            start += _word_frames(speech[start:stop], int(own_frames[gap - 1]))
-        if start < stop and so_far[stop] - so_far[start] > least and (not gap or _has_onset(sound.level[start:stop])):
+    for gap, (mark, stop) in enumerate(zip([0, *marks], stops, strict=True)):
+        if so_far[stop] - so_far[mark] < MIN_APART_FRAMES:
+            continue
+        start = min(mark + _word_frames(speech[mark:stop], int(own_frames[gap - 1])), stop) if gap else 0
+        amount = so_far[stop] - so_far[start]
+        is_apart = not gap or (gap == len(marks) and not speech[start : start + PAUSE_FRAMES].any())
+        if amount >= MIN_APART_FRAMES if is_apart else amount > least and _has_onset(sound.level[start:stop]):
             start = max(start, start + int(speech[start:stop].argmax()) - EDGE_FRAMES)
-            found.append(Stretch(range(start, stop), around[gap], around[gap + 1]))
+            found.append(Stretch(range(start, stop), around[gap], around[gap + 1], is_apart))
     longest = sorted(found, key=lambda one: so_far[one.frames.start] - so_far[one.frames.stop])[:MAX_STRETCHES]
     return [one for one in found if one in longest]
 

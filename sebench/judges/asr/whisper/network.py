@@ -58,6 +58,15 @@ class Network:
         """Takes at most 30 s, at 16 kHz."""
         return self._encoder.encode(samples)
 
+    def layer_means(self, samples: Floats, layers: int) -> Floats:
+        return self._encoder.layer_means(samples, layers)
+
+    def language(self, memory: Memory) -> Language:
+        """Whichever of the two Whisper would sooner name."""
+        start, english, *_ = self.vocabulary.prompt("en")
+        (logits,) = self.logits(self.decode(memory, [start]).hidden)
+        return "en" if logits[english] >= logits[self.vocabulary.prompt("zh")[1]] else "zh"
+
     def decode(self, memory: Memory, tokens: Sequence[int], cache: Cache | None = None) -> Step:
         """One pass over `tokens`, which follow those in the cache."""
         cache = cache or self._no_tokens

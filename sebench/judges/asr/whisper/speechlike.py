@@ -10,13 +10,14 @@ from sebench.judges.asr.whisper.spelling import Speller
 from sebench.questions.speech import Word
 from sebench.text.tokens import is_vocal_sound
 
+NO_CAPTION = 0.15  # half a second of speech stays under this; a laugh, cough, breath or sigh is over 0.5
 UNLIKELY_CAPTION = 0.35
 LIKELY_CAPTION = 0.5
 LIKELY_NO_SPEECH = 0.5
 # Whisper takes a second of Mandarin for "no speech", but it never captions it in Mandarin.
 NO_MANDARIN_CAPTION = 0.05
 
-CLEAR, PLAUSIBLE, DOUBTFUL = 2, 3, 5  # words
+CERTAIN, CLEAR, PLAUSIBLE, DOUBTFUL = 1, 2, 3, 5  # words
 
 # What Whisper learnt from the ends of videos to say to noise.
 _STOCK_PHRASES = (
@@ -37,7 +38,7 @@ def words_needed(transcript: Decoder, speller: Speller) -> int | None:
         _, chances = Decoder(transcript.network, transcript.memory, "en").opening()
         caption = float(chances[speller.caption_openers].sum())
     if caption < LIKELY_CAPTION and (caption + no_speech < 1 or own < NO_MANDARIN_CAPTION):
-        return CLEAR if caption < UNLIKELY_CAPTION else PLAUSIBLE
+        return CERTAIN if caption < NO_CAPTION else CLEAR if caption < UNLIKELY_CAPTION else PLAUSIBLE
     return DOUBTFUL if no_speech < LIKELY_NO_SPEECH else None
 
 
@@ -60,7 +61,8 @@ def new_words(words: list[Word], stretch: Stretch, speller: Speller) -> list[Wor
     before, after = sound_of(stretch.before), sound_of(stretch.after)
     while words and (edge := sound_of(words[0].text)) in before:
         words, before = words[1:], before.partition(edge)[2]
-    return words[:-1] if words and after.startswith(sound_of(words[-1].text)) else words
+    tails = ("".join(sound_of(word.text) for word in words[start:]) for start in range(len(words)))
+    return words[: next((start for start, tail in enumerate(tails) if after.startswith(tail)), None)]
 
 
 def _spoken(words: list[Word]) -> list[Word]:

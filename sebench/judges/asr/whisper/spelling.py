@@ -44,8 +44,9 @@ class Speller:
 
     def draft(self, text: str) -> Draft:
         text = as_dictated(text)
-        text = f" {text}" if text and self.language == "en" else text
-        tokens = self._encode(text)
+        return self.draft_of(self._encode(f" {text}" if text and self.language == "en" else text))
+
+    def draft_of(self, tokens: list[int]) -> Draft:
         pieces = self.pieces(tokens)
         whole = [self.sound_of(piece) for piece in pieces]
         sounds = whole.copy()
@@ -62,6 +63,10 @@ class Speller:
 
     def text(self, tokens: Sequence[int]) -> str:
         return str(self._tokenizer.decode(list(tokens))).strip()
+
+    def spelling(self, tokens: Sequence[int]) -> str:
+        """Less the case, which no rule reads."""
+        return "".join(self.pieces(tokens)).lower()
 
     def sound(self, token: int) -> str:
         """Of a token by itself. Only punctuation has none: the end of text and part of a character have their own."""
