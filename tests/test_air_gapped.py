@@ -28,7 +28,8 @@ from tools.fixtures.corpus import ROOT
 PACK, INSTALL, SCORE = re.findall(r"```bash\n(.*?)```", (ROOT / "docs/air-gapped.md").read_text("utf-8"), re.DOTALL)
 NO_NETWORK = ["unshare", "--net", "--map-root-user"]
 REALLY_JUDGED = ("content_editing", "prosody_editing", "acoustic_editing")
-TINY_WHISPER = 'asr-en.card = "whisper-tiny"\nasr-zh.card = "whisper-tiny"'  # a sixth of the bytes to carry
+# A sixth of the bytes to carry.
+TINY_WHISPER = "\n".join(f'{role}.card = "whisper-tiny"' for role in load_profile().judges if role.startswith("asr-"))
 FORGED = "content_editing/en_replace"
 
 
@@ -94,7 +95,9 @@ def island(checkout, tmp_path_factory):
     shutil.copytree(demo.SYSTEMS["poor"], folder / "outputs")
     convert(folder / "outputs", ".flac", ".wav")
     made = Island(folder)
-    made.run(INSTALL)
+    *install, check_models, check_data = INSTALL.splitlines()
+    made.run("\n".join([*install, check_data]), PIP_COMPILE="no")
+    made.checked = made.run(check_models, expect=1)
     made.printed = made.run(SCORE)
     return made
 
@@ -126,6 +129,11 @@ def test_the_recipe_scores_and_verifies_all_eight_tasks(island):
     assert island.printed.count("Verified") == 2
     assert len(list((island.folder / "kit").rglob("model.safetensors"))) == 1
     assert island.run("python -c 'import sebench; print(sebench.__file__)'").startswith(str(island.folder / "env"))
+
+
+def test_the_check_of_the_carried_models_fails_the_two_stand_ins_alone(island):
+    assert re.findall(r"^FAILED +(\S+)", island.checked, re.MULTILINE) == ["speaker", "tagger"]
+    assert re.search(r"^ok +asr-zh +whisper-tiny", island.checked, re.MULTILINE)
 
 
 def alter_output(copy):
