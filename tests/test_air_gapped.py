@@ -8,7 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import msgspec
 import pytest
 import soundfile
 
@@ -172,10 +171,11 @@ def test_remeasuring_catches_a_transcript_forged_in_every_file(island, copy):
         if line.kind == "reading" and line.question["audio"] == failed.output_hash:
             line.answer.clear()
             line.answer.update(text=line.question["expected"], words=[])
-    samples = [score_item(entry, EvidenceIndex(lines).find).result for entry in recorded_items(run)]
+    scored = [score_item(entry, EvidenceIndex(lines).find) for entry in recorded_items(run)]
+    samples, used = [one.result for one in scored], {line for one in scored for line in one.evidence}
     assert not failed.joint and samples[run.samples.index(failed)].joint
     summary = summarise(samples, run.dataset, run.summary.setup, run.summary.not_attempted)
-    write_run(Run(copy / "forged", summary, samples, run.dataset, run.info), map(msgspec.json.encode, lines))
+    write_run(Run(copy / "forged", summary, samples, run.dataset, run.info), used)
     plain, remeasure = SCORE.replace("results/outputs outputs", "copy/forged outputs").splitlines()[1:]
     island.run(plain)
     stdout = island.run(remeasure, expect=1)
