@@ -6,7 +6,7 @@ from sebench.benchmarks.samples import short_name
 from sebench.report.comparison.differences import Comparison
 from sebench.report.html.samples import Filters, flip_tag
 from sebench.report.tables.breakdown import Breakdown
-from sebench.report.wording import AT_MOST, NO_VALUE, p_text, percent, points, precise_text, rate_text
+from sebench.report.wording import AT_MOST, NO_VALUE, NOT_MEASURED, p_text, percent, points, precise_text, rate_text
 
 
 class Tile(Struct, frozen=True):
@@ -52,4 +52,7 @@ def comparison_tiles(comparison: Comparison, run: int) -> list[list[Tile]]:
                 filters: Filters = {"outcome": flip_tag(verdict, gained), "run": run}
                 row.append(Tile(label, f"{count:,}", f"of {found.pairs:,} compared", tone, filters if count else None))
             rows.append(row)
+        elif comparison.rules == "corrected":
+            why = "not measured" if NOT_MEASURED in comparison.notes else "no overall test, for want of a judge"
+            rows.append([Tile(f"Precise: {base} → {name}", NO_VALUE, why, "unscored")])
     return rows

@@ -18,6 +18,7 @@ from sebench import audio, demo
 from sebench.progress import Progress
 from sebench.report.comparison.differences import compare_runs
 from sebench.report.html import clips, comparison_page, playlist, traces
+from sebench.run.folder import as_run
 from tools.fixtures.audible_runs import (
     audible_run,
     embedded_clip,
@@ -183,6 +184,15 @@ def test_a_comparison_on_common_samples_charts_only_those():
     assert len(data["samples"]) == len(english.samples)
     charted = [row["runs"][0]["joint"]["bounds"][0] for row in data["tasks"]]
     assert charted == [rates.languages["en"].joint.rate for rates in whole.summary.tasks.values()]
+
+
+def test_a_comparison_says_why_it_has_no_precise_headline():
+    def note(*runs):
+        return page_data(comparison_page(compare_runs(runs), None))["headlines"][-1][0]["note"]
+
+    stored = as_run(Path(__file__).parents[2] / "stored" / "format-1" / "run")
+    assert note(stored, stored) == "not measured"
+    assert "for want of a judge" in note(made_up_run(size=20), made_up_run(size=20, speaker_model=False))
 
 
 def test_a_tables_own_columns_become_breakdowns(tmp_path):
