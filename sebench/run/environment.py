@@ -10,7 +10,7 @@ from sebench.files import digest
 
 # A new version of one of these can move a measurement in its last digits.
 _MEASURING_LIBRARIES = (
-    *("kaldi-native-fbank", "numpy", "onnx", "onnxruntime", "pyworld-prebuilt", "scipy", "sherpa-onnx", "soundfile"),
+    *("numpy", "onnx", "onnxruntime", "pyworld-prebuilt", "scipy", "sherpa-onnx", "soundfile"),
     *("soxr", "tokenizers", "librosa", "numba", "pesq", "pystoi"),
     *("cn2an", "pypinyin", "rapidfuzz", "whisper-normalizer"),  # they decide what a recogniser is asked to listen for
 )
