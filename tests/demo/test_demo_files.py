@@ -6,7 +6,7 @@ import sebench
 from sebench import demo
 from sebench.benchmarks.benchmark import load_benchmark
 from sebench.benchmarks.edits import BackgroundEdit, SpeakerEdit
-from sebench.benchmarks.samples import TASKS
+from sebench.benchmarks.samples import NO_EDIT, TASKS
 from sebench.benchmarks.selection import Selection
 from sebench.judges.llm.judgments import write_judgments
 from tests.small_models import stand_in_models
@@ -14,6 +14,7 @@ from tools.demo.judgments import judgments, made_clips
 from tools.fixtures.corpus import ROOT, SHARED
 
 SAMPLES = load_benchmark(demo.DATA, Selection()).samples
+RELEASE_TASKS = [task for task in TASKS if task != NO_EDIT]
 
 
 def fields(value, prefix=""):
@@ -30,7 +31,7 @@ def needs_a_real_model(edit):
 
 
 def test_it_covers_every_task_in_both_languages_within_5_mb():
-    assert {(one.task, one.language) for one in SAMPLES} == {(task, lang) for task in TASKS for lang in ("en", "zh")}
+    assert {(one.task, one.language) for one in SAMPLES} == {(task, lang) for task in RELEASE_TASKS for lang in ("en", "zh")}
     assert sum(path.stat().st_size for path in demo.DATA.rglob("*") if path.is_file()) < 5_000_000
 
 
@@ -40,7 +41,7 @@ def test_every_file_is_accounted_for():
     assert in_rows | made == {path.relative_to(demo.DATA).as_posix() for path in demo.DATA.rglob("*.flac")}
 
 
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", RELEASE_TASKS)
 def test_rows_have_the_fields_of_the_release(task):
     lines = (ROOT / "tests/benchmarks/release-rows" / f"{task}.jsonl").read_text("utf-8").splitlines()
     ours, theirs = fields([one.row for one in SAMPLES if one.task == task]), fields([*map(json.loads, lines)])

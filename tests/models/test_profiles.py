@@ -40,6 +40,7 @@ def test_the_paper_profile_changes_the_recognisers_and_the_pitch_tracker():
         "asr-en": "whisper-large-v3",
         "asr-zh": "paraformer-zh",
         "pitch": "pyin",
+        "sound": "spectra",  # it uses the pitch tracker
     }
 
 
