@@ -84,8 +84,8 @@ def compare(options, files, said):
     peers = [Peer(name, options.peer_model, options.cores, files[recorded[0]][0]) for name in PEERS]
     theirs = [peer.transcribe(files) for peer in peers]
     answers = Answers(Options(models=options.models, jobs=options.cores), MemoryStore())
-    for name in recorded:  # wrong words load and warm every model that a clip can reach
-        transcribe(answers, files[name][: options.cores], ["Not this, 不是这个."] * len(files[name][: options.cores]))
+    for name in recorded:  # with and without its text, a clip loads and warms every model of the chain
+        transcribe(answers, files[name][:1] * 2, [said[name][0], ""])
 
     print(f"The recogniser alone on {options.cores} cores. With {options.peer_model}: A is {peers[0]}, B {peers[1]}.")
     print(f"{'':22}{'seconds a clip':>24}{'times faster':>16}{'errors, %':>24}")
