@@ -31,7 +31,9 @@ def needs_a_real_model(edit):
 
 
 def test_it_covers_every_task_in_both_languages_within_5_mb():
-    assert {(one.task, one.language) for one in SAMPLES} == {(task, lang) for task in RELEASE_TASKS for lang in ("en", "zh")}
+    assert {(one.task, one.language) for one in SAMPLES} == {
+        (task, lang) for task in RELEASE_TASKS for lang in ("en", "zh")
+    }
     assert sum(path.stat().st_size for path in demo.DATA.rglob("*") if path.is_file()) < 5_000_000
 
 
