@@ -30,7 +30,10 @@ _BY_NAME = {
     "models": Annotated[Path | None, _judges(help="DIR/<role>/ replaces the hub's files for that role.")],
     "offline": Annotated[bool, Option("--offline", help="Open no network connection.")],
     "jobs": Annotated[int | None, Option("--jobs", "-j", min=1, metavar="N", help="Threads. Default: one per core.")],
-    "judge": Annotated[str | None, _llm("--judge", metavar="MODEL", help="Default: gemini-3.8-flash.")],
+    "judge": Annotated[
+        str | None,
+        _llm("--judge", metavar="MODEL", help="Default: gemini-3.8-flash. Or builtin: emotion alone, on this machine."),
+    ],
     "judge_url": Annotated[str | None, _llm(metavar="URL", help="An OpenAI-compatible server.")],
     "judge_jobs": Annotated[int | None, _llm(metavar="N", min=1, help="Calls at once. Default: 8.")],
     "live": Annotated[bool, _llm("--live", help="Upload audio to the judge without asking.")],

@@ -19,6 +19,7 @@ from sebench.questions.voice import (
     CompareVoiceWithSource,
     Embedding,
     EmbedExcerpt,
+    EmbedSameWords,
     EmbedVoice,
     Similarity,
 )
@@ -59,17 +60,24 @@ class SpeakerJudge(Judge):
 
     def measure(
         self,
-        question: EmbedVoice | EmbedExcerpt | CompareVoices | CompareSpokenVoice | CompareVoiceWithSource,
+        question: EmbedVoice
+        | EmbedExcerpt
+        | EmbedSameWords
+        | CompareVoices
+        | CompareSpokenVoice
+        | CompareVoiceWithSource,
         context: Context,
     ) -> Embedding | Similarity:
         if isinstance(question, EmbedVoice):
             return self._embed(context.clip(question.audio).at_16k)
         if isinstance(question, EmbedExcerpt):
-            clip = context.clip(question.audio)
-            return self._embed_around(clip.at_16k, _spread(clip, question.stretches))
+            return self.embed_excerpt(context.clip(question.audio), question.stretches)
         if isinstance(question, CompareVoices):
             return self._compare(context.ask(EmbedVoice(question.audio)), context.ask(EmbedVoice(question.other)))
         source, output = context.clip(question.source), context.clip(question.output)
+        if isinstance(question, EmbedSameWords):
+            moments = align_clips(source, output).to_output(_spread(source, question.stretches))
+            return self._embed_around(output.at_16k, moments)
         if isinstance(question, CompareSpokenVoice):
             words = _source_words(source, output)
             return self._compare(self._embed(words), context.ask(EmbedVoice(question.reference)))
@@ -77,12 +85,14 @@ class SpeakerJudge(Judge):
         doubtful = short.cosine is not None and DOUBTFUL[0] <= short.cosine / short.threshold < DOUBTFUL[1]
         return self._compare_excerpts(source, output, LONG_EXCERPT, context) if doubtful else short
 
+    def embed_excerpt(self, clip: Clip, stretches: int = SHORT_EXCERPT) -> Embedding:
+        return self._embed_around(clip.at_16k, _spread(clip, stretches))
+
     def _compare_excerpts(self, source: Clip, output: Clip, stretches: int, context: Context) -> Similarity:
         voice = context.ask(EmbedExcerpt(source.id, stretches))
         if output.id == source.id:
             return self._compare(voice, voice)
-        moments = align_clips(source, output).to_output(_spread(source, stretches))
-        return self._compare(voice, self._embed_around(output.at_16k, moments))
+        return self._compare(voice, context.ask(EmbedSameWords(source.id, output.id, stretches)))
 
     def _compare(self, one: Embedding, other: Embedding) -> Similarity:
         cosine = round(float(np.dot(one.vector, other.vector)), 4) if one.vector and other.vector else None

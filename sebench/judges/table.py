@@ -8,6 +8,7 @@ from sebench.judges.acoustic.tagger import TaggerJudge
 from sebench.judges.asr.activity import ActivityJudge
 from sebench.judges.asr.paraformer import ParaformerJudge
 from sebench.judges.asr.whisper.recogniser import WhisperJudge
+from sebench.judges.emotion import EmotionJudge
 from sebench.judges.judge import Judge
 from sebench.judges.prosody.level import LevelJudge
 from sebench.judges.prosody.pitch import PitchJudge
@@ -28,6 +29,7 @@ _LISTED: list[type[Judge]] = [
     DnsmosJudge,
     ReverbJudge,
     TaggerJudge,
+    EmotionJudge,
     UtmosJudge,
     StoiJudge,
     PesqJudge,

@@ -29,6 +29,7 @@ _PAPER = {
     "speaker": "WavLM-large ECAPA",
     "dnsmos": "DNSMOS P.835",
     "tagger": "PANNs CNN14",
+    "emotion": "Gemini 2.5 Pro",
     "utmos": "the UTMOS22 checkpoint",
 }
 _SAME_AS_PAPER: dict[str, tuple[str, dict[str, Any]]] = {

@@ -52,6 +52,17 @@ class EmbedExcerpt(Question[Embedding], frozen=True):
     stretches: int
 
 
+class EmbedSameWords(Question[Embedding], frozen=True):
+    """The moments of the output that match an excerpt of the source."""
+
+    kind = "matching-voiceprint"
+    role = "speaker"
+
+    source: AudioId
+    output: AudioId
+    stretches: int
+
+
 class CompareVoiceWithSource(Question[Similarity], frozen=True):
     """On an excerpt of the source, and the same words in the output."""
 

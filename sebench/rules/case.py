@@ -16,6 +16,7 @@ class Case:
     reference: AudioId | None  # the voice to convert to
     clean: AudioId | None  # behind an enhancement row, when diagnostics are on
     ask: Ask
+    builtin_judge: bool = False  # chosen in place of a language model
 
 
 class Verdict(Struct, frozen=True):

@@ -56,6 +56,10 @@ class Answers:
     def language_model(self) -> LanguageModel:
         return LanguageModel(self.options, self.profile.llm, self.profile.folder)
 
+    @property
+    def builtin_judge(self) -> bool:
+        return self.language_model.replaced
+
     @cached_property
     def jobs(self) -> int:
         return self.options.jobs or environment.usable_cores()

@@ -26,7 +26,12 @@ def split_attempted(samples: list[Sample], outputs: Outputs) -> tuple[list[Sampl
 
 
 def read_items(
-    benchmark: Benchmark, outputs: Outputs, recordings: Recordings, diagnostics: bool, fetched: bool = True
+    benchmark: Benchmark,
+    outputs: Outputs,
+    recordings: Recordings,
+    diagnostics: bool,
+    builtin_judge: bool = False,
+    fetched: bool = True,
 ) -> tuple[list[Item], dict[str, SampleFiles]]:
     """The outputs are identified already. Until the dataset is `fetched`, its absent audio goes by its path."""
     located = [
@@ -51,7 +56,7 @@ def read_items(
             reference and required(sample, "speaker reference", reference),
             clean and (recordings.by_path[clean].id if clean in recordings.by_path else ascii(clean)),
         )
-        items.append(Item(sample, row, *identify_output(sample, outputs, recordings)))
+        items.append(Item(sample, row, *identify_output(sample, outputs, recordings), builtin_judge))
         files[sample.key] = SampleFiles(source, outputs.files.get(sample.key, [None])[0], reference)
     return items, files
 

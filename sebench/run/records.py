@@ -156,6 +156,7 @@ class RunInfo(Struct, frozen=True):
     files: dict[str, SampleFiles]  # by "<task>/<sample_id>"
     recordings: dict[str, tuple[str, float]] = {}  # path: its `file_marks` and seconds, to spare a page the decoding
     crashed: list[str] | UnsetType = UNSET  # roles whose judge met a fault of its own
+    builtin_judge: bool | UnsetType = UNSET  # it was chosen in place of a language model
 
 
 @dataclass(frozen=True)

@@ -29,11 +29,14 @@ class Item:
     dataset: DatasetRow
     output: AudioId | None
     problem: str = ""  # why an output that is there cannot be scored, as a clause
+    builtin_judge: bool = False
 
     def case(self, ask: Ask) -> Case:
         assert self.output is not None
         row = self.dataset
-        return Case(self.sample, self.output, row.source_hash, row.reference_hash, row.clean_hash, ask)
+        return Case(
+            self.sample, self.output, row.source_hash, row.reference_hash, row.clean_hash, ask, self.builtin_judge
+        )
 
     def judgments(self) -> list[Question[Any]]:
         """What the language model will be asked. An edit's official rule asks for its judgment before all else."""

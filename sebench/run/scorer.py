@@ -120,7 +120,7 @@ class Scorer:
         clips = {clip.id: clip for clip in (before, voice, original, after) if clip}
         sample = transcribed(sample, before.id, JudgeContext(self._answers, clips.__getitem__).ask)
         dataset = DatasetRow(sample.row, before.id, voice.id if voice else None, original.id if original else None)
-        item = Item(sample, dataset, after.id if after else None, problem)
+        item = Item(sample, dataset, after.id if after else None, problem, self._answers.builtin_judge)
         if after and (asked := item.judgments()):
             with self._planning:
                 plan = self._language_model.plan(asked, {after.id: after.seconds})

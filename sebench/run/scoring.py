@@ -71,7 +71,9 @@ class Scoring:
         options = self.options
         release.fetch_audio(self.benchmark, self.dataset_paths, self.answers.profile, options.offline, options.progress)
         notes = inspect_outputs(self.benchmark.samples, self.outputs, self.recordings)
-        items, files = read_items(self.benchmark, self.outputs, self.recordings, options.diagnostics)
+        items, files = read_items(
+            self.benchmark, self.outputs, self.recordings, options.diagnostics, self.answers.builtin_judge
+        )
         if heard := sum(item.sample.text_is_heard for item in items):
             notes.append(
                 f"For {counted(heard, 'sample')} with no `text`, it is the recogniser's reading of the source."
@@ -136,6 +138,7 @@ class Scoring:
             files=files,
             recordings=self.recordings.marks,
             crashed=sorted(answers.crashed),
+            builtin_judge=answers.builtin_judge,
         )
         return Run(self._out, summarise(samples, dataset, setup, self._not_attempted), samples, dataset, info)
 
@@ -195,7 +198,9 @@ def forecast(scoring: Scoring) -> Forecast:
     """Reads the outputs, but fetches no audio, loads no model and uploads nothing."""
     notes = inspect_outputs(scoring.benchmark.samples, scoring.outputs, scoring.recordings)
     diagnostics, answers = scoring.options.diagnostics, scoring.answers
-    items, _ = read_items(scoring.benchmark, scoring.outputs, scoring.recordings, diagnostics, fetched=False)
+    items, _ = read_items(
+        scoring.benchmark, scoring.outputs, scoring.recordings, diagnostics, answers.builtin_judge, fetched=False
+    )
     stored, new, seconds, audio = set[Question[Any]](), set[Question[Any]](), scoring.recordings.seconds, 0.0
     for item in items:
         lacking = _lacking(item, answers, stored)

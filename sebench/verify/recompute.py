@@ -43,7 +43,9 @@ def recorded_items(run: Run) -> list[Item]:
     items = []
     for result, row in zip(run.samples, run.dataset, strict=True):
         try:
-            items.append(Item(parse_row(row.row), row, result.output_hash))
+            items.append(
+                Item(parse_row(row.row), row, result.output_hash, builtin_judge=run.info.builtin_judge is True)
+            )
         except ValueError as error:
             raise RunError(f"{result.key}: its row in dataset.jsonl is bad: {error}") from None
     return items

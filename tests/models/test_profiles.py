@@ -79,7 +79,7 @@ def test_a_profile_saved_on_windows_reads_as_a_clean_one(tmp_path):
         ("speaker.threshold = nan", "threshold"),
         ('asr-en.window = "half"', "'half'"),
         ('asr-en.card = "paraformer-zh"', "cannot serve as `asr-en`"),
-        ('tagger.card = "cnn14"', "nor one of the bundled cards: activity, campplus"),
+        ('tagger.card = "cnn14"', "nor one of the bundled cards: activity, builtin"),
         ('extends = "mine.toml"', "leads back"),
         ('dataset = "C:\\Users\\me.toml"', "single quotes"),
         ("[asr-en", "not valid TOML"),

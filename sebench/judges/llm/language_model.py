@@ -16,6 +16,7 @@ from sebench.judges.llm.notes import Plan, dollars
 from sebench.judges.llm.prompts import Prompts
 from sebench.judges.llm.store import JudgmentStore
 from sebench.options import Options
+from sebench.questions.emotion import BUILTIN
 from sebench.questions.question import AudioId, Evidence, Question
 from sebench.questions.ratings import RatingQuestion
 
@@ -32,6 +33,9 @@ class LanguageModel:
         self._options, self._table, self._folder = options, table, folder
         self._progress = options.progress
         settings = read_settings(table)
+        self.replaced = (options.judge or settings.model or "").lower() == BUILTIN  # then nothing is looked up or asked
+        if self.replaced and (options.live or options.judge_url or options.replay):
+            raise SebenchError(notes.BUILTIN_ALONE)
         concurrency = settings.concurrency if options.judge_jobs is None else options.judge_jobs
         if not 1 <= concurrency <= MAX_CONCURRENCY:
             raise SebenchError(f"--judge-jobs must be from 1 to {MAX_CONCURRENCY}.")
@@ -60,6 +64,8 @@ class LanguageModel:
         samples: Iterable[tuple[Question[Any], str]] = (),
     ) -> Plan:
         """Uploads nothing. `samples` pairs questions with the samples that ask them, for the notes."""
+        if self.replaced:
+            return self._priced(0, 0, [], seconds)
         asked = list(dict.fromkeys(question for question in questions if isinstance(question, RatingQuestion)))
         with self._lock:
             self._names |= {question: [] for question in asked}
@@ -136,6 +142,8 @@ class LanguageModel:
         if not earlier:
             return []
         judge, options = earlier[0].judge, self._options
+        if self.replaced:
+            raise SebenchError(f"The run's judge is {judge}, and only a language model can be asked in its place.")
         if not (options.judge or options.judge_url) and (judge.server or judge == EXAMPLE_JUDGE):
             raise SebenchError(f"The run's judge, {judge}, is not Gemini. Name one with --judge or --judge-url.")
         options = replace(options, judge=options.judge or judge.model, replay=None)

@@ -13,6 +13,10 @@ AUDIO_TOKENS_A_SECOND = 32
 PROMPT_TOKENS = 300
 OUTPUT_TOKENS = (600, 1_700)  # mostly thinking, whose length the model chooses
 FREE_TIER = "On its free tier, Google may use the uploads to improve its products, and people may review them."
+BUILTIN_ALONE = (
+    "The built-in judge takes the language model's place, so it cannot go with --live, --judge-url or --replay. "
+    "For style and events, make a second run with --task style,paralinguistic."
+)
 
 
 def dollars(price: Price, input_tokens: float, output_tokens: float) -> float:

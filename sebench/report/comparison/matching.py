@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from sebench.benchmarks.samples import short_name
 from sebench.errors import SebenchError
 from sebench.phrases import counted, visible
+from sebench.questions.emotion import EMOTION_ROLE
 from sebench.questions.ratings import LLM_ROLE
-from sebench.report.tables.notes import BUILTIN_ROLE
 from sebench.run.records import DatasetRow, Run
 
 
@@ -43,9 +43,9 @@ def _check_setups(runs: Sequence[Run], names: Sequence[str]) -> None:
     for name, run in zip(names, runs, strict=True):
         setup = run.summary.setup
         judges = {f"the {role} judge": identity for role, identity in setup.judges.items()}
-        if emotion := setup.judges.get(BUILTIN_ROLE) or setup.judges.get(LLM_ROLE):
+        if emotion := setup.judges.get(EMOTION_ROLE) or setup.judges.get(LLM_ROLE):
             judges["the judge of emotion"] = emotion  # the built-in judge and a language model have different roles
-        if BUILTIN_ROLE in setup.judges:
+        if EMOTION_ROLE in setup.judges:
             judges["the built-in judge"] = f"{'with' if 'speaker' in setup.judges else 'without'} the speaker model"
         for what, value in ({"the rules' revision": str(setup.rules_revision)} | judges).items():
             first_name, first = firsts.setdefault(what, (name, value))

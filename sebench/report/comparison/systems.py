@@ -12,6 +12,7 @@ from sebench.benchmarks.samples import TASKS, Task, short_name
 from sebench.errors import SebenchError
 from sebench.options import Names, Rules
 from sebench.phrases import counted, listed
+from sebench.questions.emotion import EMOTION_ROLE
 from sebench.report.comparison.matching import comparable, sample_notes
 from sebench.report.comparison.published import PUBLISHED_LABEL, as_published, published_slices
 from sebench.report.document import Record, Report, Table, TableRow
@@ -19,7 +20,6 @@ from sebench.report.formats.terminal import plain_report
 from sebench.report.samples.causes import RULES_LABELS, checked_rules, unjudged_keys
 from sebench.report.samples.fields import split_names, with_rows
 from sebench.report.tables.notes import (
-    BUILTIN_ROLE,
     builtin_note,
     each_once,
     precise_note,
@@ -135,7 +135,7 @@ def systems_report(
 
 def _systems(runs: Sequence[Run], keys: set[str], rules: Rules) -> Systems:
     runs = [with_rows(run, [row for row in run.rows if row[0].key in keys]) for run in runs]
-    builtin = [run for run in runs if BUILTIN_ROLE in run.summary.setup.judges]
+    builtin = [run for run in runs if EMOTION_ROLE in run.summary.setup.judges]
     unjudged = {key for run in builtin for key in unjudged_keys(run, rules)}
     found, judged = [dict[Task, Rates]() for _ in runs], {}
     for run, own in zip(runs, found, strict=True):

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from sebench.benchmarks.samples import COMPOSITIONAL, TASKS, Task
 from sebench.options import Rules
+from sebench.questions.emotion import EMOTION_ROLE
 from sebench.report.samples.causes import (
     Cause,
     cause,
@@ -17,7 +18,6 @@ from sebench.report.samples.causes import (
     unjudged_keys,
 )
 from sebench.report.samples.fields import field_names, field_value
-from sebench.report.tables.notes import BUILTIN_ROLE
 from sebench.report.wording import AT_MOST, percent
 from sebench.run.records import Rate, Rates, Run, ScoredRow
 from sebench.run.summary import counted_verdicts, rate, rates
@@ -124,7 +124,7 @@ def _group(task: Task, values: dict[str, str], rows: Sequence[ScoredRow], rules:
 
 
 def _judged(run: Run, rules: Rules) -> dict[Task, Group]:
-    if BUILTIN_ROLE not in run.summary.setup.judges:
+    if EMOTION_ROLE not in run.summary.setup.judges:
         return {}
     unjudged, found = unjudged_keys(run, rules), {}
     for task, rows in _by_task(run).items():

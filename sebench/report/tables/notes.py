@@ -8,6 +8,7 @@ from msgspec import UNSET
 from sebench.benchmarks.samples import short_name
 from sebench.options import Rules
 from sebench.phrases import counted, listed
+from sebench.questions.emotion import EMOTION_ROLE
 from sebench.questions.ratings import LLM_ROLE
 from sebench.report.samples.causes import cause, verdicts
 from sebench.report.samples.fields import field_value
@@ -15,7 +16,6 @@ from sebench.report.wording import NOT_MEASURED
 from sebench.run.records import Run, SampleResult
 
 PAPER_LANGUAGE_MODEL = "gemini-2.5-pro"
-BUILTIN_ROLE = "emotion"
 _RANGE = "a range runs from all failing to all passing."
 
 
@@ -59,7 +59,7 @@ def precise_note(run: Run) -> str:
 
 
 def builtin_note(run: Run) -> str:
-    if BUILTIN_ROLE not in run.summary.setup.judges:
+    if EMOTION_ROLE not in run.summary.setup.judges:
         return ""
     return (
         "Emotion is by the built-in judge, which is for ranking systems: its rates are not the paper's. "
@@ -69,7 +69,7 @@ def builtin_note(run: Run) -> str:
 
 def builtin_offer(run: Run) -> str:
     waiting = any(s.target is None and field_value(s, entry, "target_emotion") for s, entry in run.rows)
-    judged = run.summary.setup.judges.keys() & {BUILTIN_ROLE, LLM_ROLE}
+    judged = run.summary.setup.judges.keys() & {EMOTION_ROLE, LLM_ROLE}
     return "`--judge builtin` scores emotion on this machine." if waiting and not judged else ""
 
 
