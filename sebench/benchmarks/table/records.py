@@ -15,7 +15,7 @@ from sebench.phrases import listed
 MAX_TABLE_BYTES = 256 * 2**20
 MAX_TITLE_LINES = 30  # above the header
 SEPARATORS = ",\t;|"
-SOURCE_COLUMNS = frozenset({"source", "wav_fn", "original_text"})  # ours, RealEdit's and Ming-Freeform's
+SOURCE_COLUMNS = ("source", "wav_fn", "original_text")  # ours, RealEdit's and Ming-Freeform's
 
 _WORKBOOKS = {b"PK\x03\x04": "an .xlsx or .ods", b"\xd0\xcf\x11\xe0": "an .xls"}
 
@@ -30,12 +30,13 @@ def column_name(written: str) -> str:
     return re.sub(r"[\s_-]+", "_", written.strip().lower())
 
 
-def read_records(path: Path) -> list[Record]:
+def read_records(path: Path, audio_columns: tuple[str, ...] = SOURCE_COLUMNS) -> list[Record]:
+    """The header is known by one of `audio_columns`."""
     _refuse_workbook(path)
     text = read_text(path, MAX_TABLE_BYTES)
     if re.match(r"\s*\[\s*\{", text):
         raise SebenchError(f"{path} is one JSON array. Save it as JSON lines, with one object on each line.")
-    records = _json_records(path) if text.lstrip().startswith("{") else _separated_records(path, text)
+    records = _json_records(path) if text.lstrip().startswith("{") else _separated_records(path, text, audio_columns)
     if not records:
         raise SebenchError(f"{path} holds no rows.")
     return records
@@ -62,11 +63,11 @@ def _json_records(path: Path) -> list[Record]:
     return records
 
 
-def _separated_records(path: Path, text: str) -> list[Record]:
+def _separated_records(path: Path, text: str, audio_columns: tuple[str, ...]) -> list[Record]:
     lines = io.StringIO(text).readlines()
     if not text.strip():
         return []
-    start, separator = _find_header(path, lines)
+    start, separator = _find_header(path, lines, audio_columns)
     (_, written), *rows = _split(path, lines, start, separator)
     header = [column_name(name) for name in written]
     if twice := sorted({name for name in header if name and header.count(name) > 1}):
@@ -86,20 +87,20 @@ def _separated_records(path: Path, text: str) -> list[Record]:
     return records
 
 
-def _find_header(path: Path, lines: list[str]) -> tuple[int, str]:
-    """The first line that has a cell naming the source's column, and the separator that gives it the most cells."""
+def _find_header(path: Path, lines: list[str], audio_columns: tuple[str, ...]) -> tuple[int, str]:
+    """The first line that has a cell naming the audio's column, and the separator that gives it the most cells."""
     filled = [index for index, line in enumerate(lines[: 10 * MAX_TITLE_LINES]) if line.strip(f'{SEPARATORS}" \n')]
     splits = [
         (index, {separator: re.split(re.escape(separator), lines[index].replace('"', "")) for separator in SEPARATORS})
         for index in filled[:MAX_TITLE_LINES]
     ]
     for index, by_separator in splits:
-        fitting = [one for one, cells in by_separator.items() if SOURCE_COLUMNS.intersection(map(column_name, cells))]
+        fitting = [one for one, cells in by_separator.items() if {*audio_columns} & {*map(column_name, cells)}]
         if fitting:
             return index, max(fitting, key=lambda one: len(by_separator[one]))
     first = max(splits[0][1].values(), key=len) if splits else []
     found = ", ".join(name.strip()[:40] for name in first[:12])
-    raise SebenchError(f"{path} has no column named `source`, for the audio to edit. Its first line holds: {found}")
+    raise SebenchError(f"{path} has no column named `{audio_columns[0]}`, for the audio. Its first line holds: {found}")
 
 
 def _split(path: Path, lines: list[str], start: int, separator: str) -> list[tuple[int, list[str]]]:
