@@ -12,7 +12,7 @@ import numpy.typing as npt
 
 from sebench.audio import RATE, Samples
 from sebench.dsp import f0
-from sebench.dsp.alignment import FRAME_SECONDS, Alignment, Times
+from sebench.dsp.alignment import FRAME_SECONDS, Alignment, Mask, Times
 from sebench.dsp.dtw import Indices
 from sebench.dsp.spectra import BLOCK_FRAMES, Frames, framed, moving_mean
 
@@ -45,9 +45,9 @@ class Voice(NamedTuple):
     shifts: Times  # semitones; NaN where either clip is unvoiced, and throughout for a whisper
 
 
-def follow(source: Samples, output: Samples, track: Times, alignment: Alignment) -> Voice:
+def follow(source: Samples, output: Samples, track: Times, alignment: Alignment, where: Mask) -> Voice:
     voice = Voice(*np.full((2, len(alignment.source_bands)), np.nan))
-    frames, before = _voiced(source, track, alignment)
+    frames, before = _voiced(source, track, where)
     if len(frames) < LEAST_FRAMES:
         return voice
     voice.hz[frames] = LOWEST_HZ * 2 ** (before / (12 * STEPS))
@@ -62,16 +62,16 @@ def follow(source: Samples, output: Samples, track: Times, alignment: Alignment)
 
 
 def level_changes(source: Samples, output: Samples, voice: Voice, alignment: Alignment) -> Times:
-    """For each source frame, the natural log of how far its harmonics rose; NaN where it is unvoiced.
+    """For each source frame, the natural log of how far its harmonics rose; NaN where either is unvoiced.
 
     A harmonic counts by its height over the troughs beside it, which noise leaves alone. The median harmonic decides,
     so that a tone or a note that falls on a few of them does not.
     """
-    changes, frames = np.full(len(voice.hz), np.nan), np.flatnonzero(~np.isnan(voice.hz))
-    if np.isnan(voice.shifts).all():
+    changes, frames = np.full(len(voice.hz), np.nan), np.flatnonzero(np.isfinite(voice.shifts))
+    if not len(frames):
         return changes
     hz, seconds = voice.hz[frames, None], frames * FRAME_SECONDS
-    moved = hz * 2 ** (np.nan_to_num(voice.shifts[frames, None], nan=np.nanmedian(voice.shifts)) / 12)
+    moved = hz * 2 ** (voice.shifts[frames, None] / 12)
     before = _heights(source, seconds, hz, HARMONICS)
     after = _heights(output, alignment.to_output(seconds), moved, np.maximum(np.rint(HARMONICS * hz / moved), 1))
     weights = before**0.25 * (HARMONICS * hz < HIGHEST_HARMONIC_HZ)
@@ -97,9 +97,9 @@ def _heights(samples: Samples, seconds: Floats, hz: Times, harmonics: npt.NDArra
     return np.asarray(np.maximum(peak - (below + above) / 2, 0) / hz)
 
 
-def _voiced(source: Samples, track: Times, alignment: Alignment) -> tuple[Indices, Times]:
-    """Matched frames whose harmonics bear the track out, or are clear without it, and their pitch in steps."""
-    frames = np.flatnonzero(alignment.matched())
+def _voiced(source: Samples, track: Times, where: Mask) -> tuple[Indices, Times]:
+    """The frames whose harmonics bear the track out, or are clear without it, and their pitch in steps."""
+    frames = np.flatnonzero(where)
     if not len(frames):
         return frames, np.zeros(0)
     hz = track.take(np.rint(frames * FRAME_SECONDS / f0.FRAME_SECONDS).astype(np.intp), mode="clip")

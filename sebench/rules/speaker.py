@@ -5,6 +5,7 @@ CAM++, the figure that the paper uses with its own model). One is the reference'
 
 Official: the other is that of the whole output.
 Corrected: it is that of the moments in which the output says the source's words, so added speech earns nothing.
+If the whole output reaches the threshold, they may fall short of it by `WORDS_SLACK`.
 
 An output that has no embedding, being too short or without sound, fails. The official model embeds even silence,
 far from any voice.
@@ -15,9 +16,13 @@ from sebench.questions.question import AudioId, Measure
 from sebench.questions.voice import CompareSpokenVoice, CompareVoices, Similarity
 from sebench.rules.case import Case, Verdict
 
+WORDS_SLACK = 0.05  # the words alone are less sound than the clip, and embed a little less surely
+
 
 def corrected(case: Case, edit: SpeakerEdit) -> Verdict:
     likeness = case.ask(CompareSpokenVoice(case.source, case.output, _reference(case)))
+    if official(case, edit).passed:
+        likeness = Similarity(likeness.cosine, round(likeness.threshold - WORDS_SLACK, 4))
     return _decide("The voice that says the words", "spoken_speaker_similarity", likeness)
 
 

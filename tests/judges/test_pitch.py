@@ -21,7 +21,8 @@ def test_pyin_without_librosa_says_what_to_install(monkeypatch):
 
 def test_a_shift_is_found_though_the_tracker_follows_mains_hum():
     source, output = edits.sentence(), edits.vocoder().speak(semitones=2).astype(np.float32)
-    voice = harmonics.follow(source, output, np.full(len(source) // 256 + 1, 60.0), align(source, output))
+    alignment, hum = align(source, output), np.full(len(source) // 256 + 1, 60.0)
+    voice = harmonics.follow(source, output, hum, alignment, alignment.matched())
     assert np.nanmedian(voice.shifts) == pytest.approx(2, abs=0.1)
 
 

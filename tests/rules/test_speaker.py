@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -24,8 +26,17 @@ def test_the_output_must_reach_the_cards_threshold_against_the_reference(cosine,
     anchor = case.sample.edits[0]
     assert speaker.official(case, anchor).passed is official
     assert speaker.corrected(case, anchor).passed is corrected
-    assert speaker.corrected(case, anchor).measures == {"spoken_speaker_similarity": Measure(cosine, low=threshold)}
     assert speaker.official(case, anchor).measures == {"speaker_similarity": Measure(cosine, low=threshold)}
     whole, spoken = context.answers
     assert whole == CompareVoices(case.output, case.reference)
     assert spoken == CompareSpokenVoice(case.source, case.output, case.reference)
+
+
+@pytest.mark.parametrize(
+    ("whole", "spoken", "passed"), [(0.8, 0.2, False), (0.2, 0.8, True), (0.51, 0.46, True), (0.49, 0.46, False)]
+)
+def test_the_voice_that_counts_is_the_one_that_says_the_words(whole, spoken, passed):
+    case = MemoryContext({}).case(ROW, *np.eye(3))
+    case = replace(case, ask=lambda asked: Similarity(whole if isinstance(asked, CompareVoices) else spoken, 0.5))
+    verdict = speaker.corrected(case, *case.sample.edits)
+    assert verdict.passed is passed is (verdict.measures["spoken_speaker_similarity"].missed_bound is None)

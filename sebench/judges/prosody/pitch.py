@@ -7,7 +7,7 @@ import numpy as np
 
 from sebench.audio import RATE, Samples
 from sebench.dsp import f0, harmonics
-from sebench.dsp.alignment import Times, align_clips
+from sebench.dsp.alignment import Times, align_clips, speech_frames
 from sebench.errors import JudgeUnavailableError
 from sebench.judges.judge import Context, Examples, Finding, Judge, Model, Settings
 from sebench.judges.prosody import prominence
@@ -34,7 +34,7 @@ class PitchSettings(Settings, frozen=True):
 class PitchJudge(Judge):
     kind = "pitch"
     roles = ("pitch",)
-    revision = 4
+    revision = 5
     settings = PitchSettings
 
     def __init__(self, model: Model) -> None:
@@ -50,10 +50,12 @@ class PitchJudge(Judge):
         clips = context.clip(question.source), context.clip(question.output)
         source, output = (clip.at_16k for clip in clips)
         alignment, track = align_clips(*clips), _tracked(question.source, context)
-        voice = harmonics.follow(source, output, track, alignment)
         if isinstance(question, CompareStress):
             spans = alignment.to_source(question.spans) if question.timed_in == "output" else np.array(question.spans)
+            # Stress, or a sound laid on it, can leave the very word unmatched.
+            voice = harmonics.follow(source, output, track, alignment, speech_frames(alignment.source_bands))
             return StressChange(prominence.gains(source, output, alignment, voice, spans))
+        voice = harmonics.follow(source, output, track, alignment, alignment.matched())
         return PitchChange(_voice(track), _voice(_tracked(question.output, context)), _typical(voice.shifts))
 
     def self_check(self, role: str, examples: Examples, /) -> Finding:

@@ -32,9 +32,9 @@ class Moments(NamedTuple):
 
     amplitude: Frames  # the source's
     level: Frames  # natural log of the output's amplitude over it
-    harmonic_level: Times  # the same of the harmonics, beyond the typical; NaN where the source is unvoiced
+    harmonic_level: Times  # the same of the harmonics, beyond the typical; NaN where either clip is unvoiced
     pitch: Times  # the source's, in octaves
-    shift: Times  # octaves beyond the typical shift; NaN where either clip is unvoiced
+    shift: Times  # octaves beyond the typical shift; NaN likewise
     dwell: Times  # output frames
 
 
