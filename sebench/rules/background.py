@@ -13,18 +13,19 @@ from sebench.rules.case import Case, Verdict
 LEAST_SCORE = 0.1
 LEAST_GAIN = 0.03
 LEAST_LEAD = 0.0001  # over an earlier group, in scores rounded to four places
-LEAST_UNDER_SPEECH = 0.03  # lower than for the whole clip, since speech masks what is under it
+LEAST_UNDER_SPEECH = LEAST_GAIN / 2  # less than for the whole clip, since speech masks what is under it
 
 
 def corrected(case: Case, edit: BackgroundEdit) -> Verdict:
     whole, wanted = _judge(case, edit, levelled=True), edit.background
     if not whole.passed:
         return whole
-    score = case.ask(TagSpeech(case.source, case.output)).groups[wanted]
-    measures = whole.measures | {"scene_score_under_speech": Measure(score, low=LEAST_UNDER_SPEECH)}
-    if score >= LEAST_UNDER_SPEECH:
+    before, after = (case.ask(TagSpeech(case.source, audio)) for audio in (case.source, case.output))
+    gain = round(after.groups[wanted] - before.groups[wanted], 4)
+    measures = whole.measures | {"scene_gain_under_speech": Measure(gain, low=LEAST_UNDER_SPEECH)}
+    if gain >= LEAST_UNDER_SPEECH:
         return Verdict(True, whole.reason, measures)
-    reason = f"The {wanted} background does not lie under the speech: there it scores {score:g}"
+    reason = f"The {wanted} background does not lie under the speech: there its score rose by {gain:g}"
     return Verdict(False, f"{reason}, and {LEAST_UNDER_SPEECH:g} is needed.", measures)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from sebench.audio import RATE, Clip, Samples
 from sebench.dsp.alignment import HOP, align_clips, speech_frames
 from sebench.dsp.levels import levelled, peak_guarded
-from sebench.dsp.spectra import widened
+from sebench.dsp.spectra import moving_mean, widened
 from sebench.errors import JudgeUnavailableError
 from sebench.judges.judge import Context, Examples, Finding, Judge, Model
 from sebench.judges.runtime import open_session
@@ -22,6 +22,7 @@ SHORTEST_WINDOW = RATE
 TOP_LABELS = 5
 
 WORD_MARGIN, PAUSE_MARGIN = 2, 12  # frames of the alignment
+STRAY_REACH, STRAY_SHARE = 5, 0.4  # a frame with fewer words around it has matched added sound by chance
 FLOOR_SHARE = 0.25  # of a band's frames during speech; no background under the speech is louder than these
 MOST_EXCESS_DB = 2
 
@@ -29,6 +30,7 @@ MOST_EXCESS_DB = 2
 class TaggerJudge(Judge):
     kind = "tagger"
     roles = ("tagger",)
+    revision = 2
     files = (MODEL_FILE, LABELS_FILE)
 
     def __init__(self, model: Model) -> None:
@@ -82,6 +84,7 @@ def _during_speech(source: Clip, output: Clip) -> Samples:
     found = path.matched() if path.matched().any() else speech_frames(path.source_bands)  # as under a loud background
     words = np.zeros(len(path.output_bands), bool)
     words[path.output_frames[best[found]]] = True
+    words &= moving_mean(words.astype(np.float32), STRAY_REACH) > STRAY_SHARE
     if not words.any():
         return output.at_16k[:0]
     floor = np.quantile(path.output_bands[words], FLOOR_SHARE, axis=0) + 1e-9

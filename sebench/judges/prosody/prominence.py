@@ -23,6 +23,7 @@ FINE_HOP, FINE_LAGS, LAG_REACH = 80, np.arange(-3, 4), 3
 LEAST_RIVAL_FRAMES = 15  # shorter stretches differ by chance
 LONGEST_DWELL = 3  # times the usual; beyond it, a frame stands for a pause or for added sound
 HARMONIC_SLACK = 2  # harmonics give a rougher level than the whole sound does, so they need bear out only half of it
+STANDING_CHANGE, STANDING_REACH = 0.35, 3  # 3 dB, in most of the frames around
 LEAST_CURVE_FRAMES = 9
 WEIGHTS = np.array([ENERGY_WEIGHT, PITCH_WEIGHT, LENGTH_WEIGHT])
 
@@ -78,12 +79,29 @@ def _moments(source: Samples, output: Samples, alignment: Alignment, voice: harm
     dwell = np.minimum(dwell, LONGEST_DWELL * dwell[alignment.matched()].mean())
     before = _amplitude(source, HOP)
     level = np.log(_in_step(before, _amplitude(output, FINE_HOP), alignment) / before)
-    harmonic_level = _centred(harmonics.level_changes(source, output, voice, alignment))
-    return Moments(before, level, harmonic_level, np.log2(voice.hz), _centred(voice.shifts) / 12, dwell)
+    harmonic_level, shift = _voice_changes(source, output, alignment, voice)
+    return Moments(before, level, harmonic_level, np.log2(voice.hz), shift / 12, dwell)
 
 
-def _centred(values: Times) -> Times:
-    return values if np.isnan(values).all() else values - np.nanmedian(values)
+def _voice_changes(
+    source: Samples, output: Samples, alignment: Alignment, voice: harmonics.Voice
+) -> tuple[Times, Times]:
+    """Level and semitones, beyond the typical. Where the source's harmonics still stand, any others are not its own."""
+    if np.isnan(voice.shifts).all():
+        return voice.shifts, voice.shifts
+    usual = np.where(np.isnan(voice.hz), np.nan, np.nanmedian(voice.shifts))
+    moved, unmoved = (
+        harmonics.level_changes(source, output, voice._replace(shifts=shifts), alignment)
+        for shifts in (voice.shifts, usual)
+    )
+    moved, unmoved = np.array([moved, unmoved]) - np.nanmedian(moved)
+    standing, voiced = (
+        moving_mean(mask.astype(np.float32), STANDING_REACH)
+        for mask in (np.abs(unmoved) < STANDING_CHANGE, np.isfinite(unmoved))
+    )
+    # Where the pitch stayed as well, there is nothing to choose.
+    stands = (standing > voiced / 2) & ~(np.abs(voice.shifts - usual) < 1)
+    return np.where(stands, unmoved, moved), np.where(stands, usual, voice.shifts) - usual
 
 
 def _amplitude(samples: Samples, hop: int) -> Frames:
