@@ -235,7 +235,8 @@ def test_only_what_lies_under_the_speech_is_tagged_as_such(speech):
 
 
 @needs_shared
-def test_music_beside_the_speech_is_no_background(speech):
+def test_music_beside_the_speech_is_no_background():
+    speech = demo_speech.speech()
     context, music = (
         MemoryContext({"tagger": TaggerJudge(sounds.TAGGER)}),
         sounds.speech("backgrounds/music_vibe-ace.flac"),

@@ -103,8 +103,11 @@ def test_missing_outputs_stay_in_the_denominator(scored, tmp_path):
 
 def test_with_no_judgment_the_words_are_still_scored_and_the_rate_is_bounds(scored, tmp_path):
     run = rescore(scored, tmp_path, replay=None, task="emotion")
-    assert {(sample.status, sample.target) for sample in run.samples} == {("unscored", None)}
-    assert {(sample.preservation, sample.joint) for sample in run.samples} == {(True, None), (False, False)}
+    copy = by_id(run)["zh_angry"]
+    edits = [sample for sample in run.samples if sample is not copy]
+    assert (copy.status, copy.target) == ("scored", False)
+    assert {(sample.status, sample.target) for sample in edits} == {("unscored", None)}
+    assert {(sample.preservation, sample.joint) for sample in edits} == {(True, None), (False, False)}
     joint = run.summary.tasks["emotion_editing"].joint
     assert (joint.rate, joint.bounds) == (None, (0, joint.unscored / 4))
     assert run.summary.official.tasks["emotion_editing"].target.total == 4

@@ -1,15 +1,16 @@
 """How often the speed, pitch and stress rules are right, on known edits of the corpus and on real systems' outputs.
 
-python -m tools.benchmarks.prosody [--speakers 20] [--seed 1] [--tracker dio]
+python -m tools.benchmarks.prosody [--speakers 20] [--seed 1] [--tracker dio] [--readings FOLDER]
 """
 
 import argparse
 import time
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 
-from sebench.audio import RATE
+from sebench.audio import RATE, decode
 from sebench.dsp.alignment import FRAME_SECONDS, align, speech_frames
 from sebench.questions.prosody import ComparePitch, CompareTiming
 from tools.fixtures import prosody_edits as edits
@@ -73,6 +74,12 @@ class Editor:
         yield "WORLD", self.vocoder.speak()
         yield "padded", edits.pad(self.source, self.rng.uniform(0, 0.1), 1)
         yield "phase vocoder", edits.phase_vocoder(self.source, 1.1)
+        word = slice(*(round(time * RATE) for time in span))
+        hiss = self.rng.normal(size=word.stop - word.start)
+        for name, sound in ("hiss", hiss), ("a buzz", edits.tone(310)), ("music", self.choose(self.sounds["music"])):
+            covered = self.source.copy()
+            covered[word] = edits.mix(self.source[word], sound, 0)
+            yield f"{name} on the word", covered
         apart = [other for _, other in self.phrases if other[1] <= span[0] or other[0] >= span[1]]
         yield "nearest word stressed", self.vocoder.stress(min(apart, key=lambda other: abs(other[0] - span[0])))
 
@@ -174,12 +181,29 @@ def unasked_stress(tracker):
     print(f"Stretches of real outputs taken for stressed (corrected, official): {np.sum(passes, 0)} of {len(passes)}")
 
 
+def reread(folder, tracker):
+    """Plain readings of the corpus's English sentences by a speech synthesiser, each named as the recording is."""
+    passes = []
+    for row in corpus_rows("en"):
+        if (path := folder / Path(row["path"]).name).exists():
+            source, output, bench = corpus_clip(row["path"]).at_16k, decode(path).at_16k, edits.Bench(tracker)
+            (words, spans), alignment = edits.word_spans(row), align(source, output)
+            bench.hears(source, words, spans)
+            bench.hears(output, words, [span and alignment.to_output(span).tolist() for span in spans])
+            asked = [word for word, span in zip(words, spans, strict=True) if span and len(word) > 3]
+            passes += [bench.passes(source, output, [word], " ".join(words)) for word in asked]
+    print(f"Words of plain readings taken for stressed (corrected, official): {np.sum(passes, 0)} of {len(passes)}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--speakers", type=int, default=20, help="in each language")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--tracker", default="dio")
+    parser.add_argument("--readings", type=Path, help="a folder of the English sentences, read by a synthesiser")
     arguments = parser.parse_args()
+    if arguments.readings:
+        reread(arguments.readings, arguments.tracker)
     real_systems(arguments.tracker)
     unasked_stress(arguments.tracker)
     known_edits(arguments)
