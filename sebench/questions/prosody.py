@@ -15,7 +15,7 @@ class Track(Struct, frozen=True):
     hz: tuple[float, ...]  # every 16 ms; 0 where unvoiced
 
 
-class Voicing(Struct, frozen=True):
+class FilePitch(Struct, frozen=True):
     """Of a whole file, by the tracker alone."""
 
     median_hz: float | None
@@ -23,8 +23,6 @@ class Voicing(Struct, frozen=True):
 
 
 class PitchChange(Struct, frozen=True):
-    source: Voicing
-    output: Voicing
     semitones: float | None  # over matching voiced moments; null if there are too few
 
 
@@ -62,6 +60,12 @@ class _PitchQuestion(Question[A], Generic[A], frozen=True):
 
 class TrackPitch(_PitchQuestion[Track], frozen=True):
     kind = "f0"
+
+    audio: AudioId
+
+
+class SummarisePitch(_PitchQuestion[FilePitch], frozen=True):
+    kind = "file-pitch"
 
     audio: AudioId
 

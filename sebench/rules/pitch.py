@@ -8,7 +8,7 @@ Corrected: it is the typical shift between matching voiced moments of the speech
 from math import log2
 
 from sebench.benchmarks.edits import PitchEdit
-from sebench.questions.prosody import ComparePitch, Voicing
+from sebench.questions.prosody import ComparePitch, FilePitch, SummarisePitch
 from sebench.questions.question import Measure
 from sebench.questions.speech import FindActivity
 from sebench.rules.amounts import tolerated
@@ -36,9 +36,9 @@ def corrected(case: Case, edit: PitchEdit) -> Verdict:
 
 
 def official(case: Case, edit: PitchEdit) -> Verdict:
-    change = case.ask(ComparePitch(case.source, case.output))
-    before, after = change.source.median_hz, change.output.median_hz
-    voices = _described("input", change.source) | _described("output", change.output)
+    source, output = (case.ask(SummarisePitch(audio)) for audio in (case.source, case.output))
+    before, after = source.median_hz, output.median_hz
+    voices = _described("input", source) | _described("output", output)
     if before is not None and after is None and case.ask(FindActivity(case.output)).seconds:
         return Verdict(False, "The output has no voiced frame.", voices)
     if before is None or after is None:
@@ -50,7 +50,7 @@ def _passing(edit: PitchEdit) -> tuple[float | None, float | None]:
     return (LEAST_SEMITONES, None) if edit.direction == "higher" else (None, -LEAST_SEMITONES)
 
 
-def _described(side: str, voice: Voicing) -> dict[str, Measure]:
+def _described(side: str, voice: FilePitch) -> dict[str, Measure]:
     return {
         f"{side}_f0_median": Measure(voice.median_hz and round(voice.median_hz, 4), unit="Hz"),
         f"{side}_voiced_ratio": Measure(voice.voiced_ratio),

@@ -3,7 +3,7 @@ import pytest
 
 from sebench.audio import RATE
 from sebench.judges.asr.activity import ActivityJudge
-from sebench.questions.prosody import ComparePitch, PitchChange, Voicing
+from sebench.questions.prosody import ComparePitch, FilePitch, PitchChange, SummarisePitch
 from tools.fixtures import prosody_edits as edits
 
 SURROUNDINGS = {
@@ -56,10 +56,12 @@ def test_a_whisper_has_no_pitch():
 def test_a_shift_of_three_bins_is_not_left_to_float_rounding():
     bins, source, verdicts = (50 * 2 ** (np.arange(400) / 120)).tolist(), edits.sentence(), set()
     bench = edits.Bench()
+    pair = bench.context.add(source), bench.context.add(source / 2)
+    bench.context.answers[ComparePitch(*pair)] = PitchChange(0.3)
     for low, high in zip(bins, bins[3:], strict=False):
-        change = PitchChange(Voicing(low, 1), Voicing(high, 1), 0.3)
-        bench.context.answers[ComparePitch(*[bench.context.add(source)] * 2)] = change
-        verdicts.add(bench.passes(source, source, "higher"))
+        bench.context.answers[SummarisePitch(pair[0])] = FilePitch(low, 1)
+        bench.context.answers[SummarisePitch(pair[1])] = FilePitch(high, 1)
+        verdicts.add(bench.passes(source, source / 2, "higher"))
     assert verdicts == {(True, True), (True, False)}
 
 

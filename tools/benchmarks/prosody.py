@@ -12,7 +12,7 @@ import numpy as np
 
 from sebench.audio import RATE, decode
 from sebench.dsp.alignment import FRAME_SECONDS, align, speech_frames
-from sebench.questions.prosody import ComparePitch, CompareTiming
+from sebench.questions.prosody import ComparePitch, CompareTiming, SummarisePitch
 from tools.fixtures import prosody_edits as edits
 from tools.fixtures.corpus import corpus_clip, corpus_rows
 
@@ -157,7 +157,8 @@ def real_systems(tracker):
         pitch, _ = context.ask(ComparePitch(*pair)), times.append(time.thread_time())
         spent, seconds = spent + np.diff(times), seconds + (timing.source_seconds + timing.output_seconds) / 2
         lengths = timing.output_seconds / timing.source_seconds
-        medians = 12 * np.log2((pitch.output.median_hz or np.nan) / pitch.source.median_hz)
+        before, after = (context.ask(SummarisePitch(clip)).median_hz for clip in pair)
+        medians = 12 * np.log2((after or np.nan) / before)
         figures = f"{timing.speech_ratio} | {lengths:.3f} | {pitch.semitones} | {medians:.2f}"
         print(f"| {row['path']} | {row['edit'][:32]} | {figures} |")
     print(f"CPU ms for a pair of 6 s clips (timing, pitch): {(spent / seconds * 6000).round(1)}")

@@ -14,13 +14,14 @@ from sebench.judges.prosody import prominence
 from sebench.questions.prosody import (
     ComparePitch,
     CompareStress,
+    FilePitch,
     MeasureProminence,
     PitchChange,
     Prominence,
     StressChange,
+    SummarisePitch,
     Track,
     TrackPitch,
-    Voicing,
 )
 from sebench.questions.question import AudioId
 
@@ -34,17 +35,23 @@ class PitchSettings(Settings, frozen=True):
 class PitchJudge(Judge):
     kind = "pitch"
     roles = ("pitch",)
-    revision = 5
+    revision = 6
     settings = PitchSettings
 
     def __init__(self, model: Model) -> None:
         self._track = _pyin() if model.settings["tracker"] == "pyin" else _dio
 
     def measure(
-        self, question: TrackPitch | ComparePitch | MeasureProminence | CompareStress, context: Context, /
-    ) -> Track | PitchChange | Prominence | StressChange:
+        self,
+        question: TrackPitch | SummarisePitch | ComparePitch | MeasureProminence | CompareStress,
+        context: Context,
+        /,
+    ) -> Track | FilePitch | PitchChange | Prominence | StressChange:
         if isinstance(question, TrackPitch):
             return Track(tuple(self._track(context.clip(question.audio).at_16k).tolist()))
+        if isinstance(question, SummarisePitch):
+            track = _tracked(question.audio, context)
+            return FilePitch(prominence.median_hz(track), round(float((track > 0).mean()), 4))
         if isinstance(question, MeasureProminence):
             return prominence.in_file(context.clip(question.audio), _tracked(question.audio, context), question.span)
         clips = context.clip(question.source), context.clip(question.output)
@@ -56,7 +63,7 @@ class PitchJudge(Judge):
             voice = harmonics.follow(source, output, track, alignment, speech_frames(alignment.source_bands))
             return StressChange(prominence.gains(source, output, alignment, voice, spans))
         voice = harmonics.follow(source, output, track, alignment, alignment.matched())
-        return PitchChange(_voice(track), _voice(_tracked(question.output, context)), _typical(voice.shifts))
+        return PitchChange(_typical(voice.shifts))
 
     def self_check(self, role: str, examples: Examples, /) -> Finding:
         return examples.tells_edit_from_source("en_higher")
@@ -64,10 +71,6 @@ class PitchJudge(Judge):
 
 def _tracked(audio: AudioId, context: Context) -> Times:
     return np.array(context.ask(TrackPitch(audio)).hz)
-
-
-def _voice(track: Times) -> Voicing:
-    return Voicing(prominence.median_hz(track), round(float((track > 0).mean()), 4))
 
 
 def _typical(shifts: Times) -> float | None:
