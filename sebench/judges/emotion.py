@@ -1,6 +1,6 @@
 """The built-in emotion judge: a linear head on what the recogniser and the speaker judge compute anyway.
 
-Its features are Whisper's mean states over the output, an early layer's over the start of the source, and the two
+Its features are Whisper's mean states over the output, an early layer's over the middle of the source, and the two
 voiceprints. The source allows for the speaker's habit and the channel. Whisper's late layers, which know most about
 the words, are left out.
 """
@@ -28,7 +28,7 @@ from sebench.questions.voice import EmbedExcerpt, EmbedSameWords
 HEAD_FILE = "head.safetensors"
 OUTPUT_LAYERS = (2, 3, 4)
 SOURCE_LAYER = 2
-SOURCE_FRAMES = 150  # 3 s; more of the source, or a later layer, costs time and gains nothing
+SOURCE_FRAMES = 75  # 1.5 s; more of the source, or a later layer, costs time and gains next to nothing
 SAME_MODEL_COSINE = 0.99
 
 # A head has a matrix for each: the output's states; the source's as well; and the two voiceprints as well.
@@ -116,8 +116,9 @@ def output_states(recogniser: WhisperJudge, clip: Clip) -> Samples:
 
 def source_states(recogniser: WhisperJudge, clip: Clip) -> Samples:
     sound = envelope_of(clip)
-    frames = next(iter(windows(sound, trim=True)), range(len(sound.level)))[:SOURCE_FRAMES]
-    return _early_states(recogniser, excerpt(clip.at_16k, frames, level=True))
+    frames = next(iter(windows(sound, trim=True)), range(len(sound.level)))
+    middle = frames[max(len(frames) - SOURCE_FRAMES, 0) // 2 :][:SOURCE_FRAMES]
+    return _early_states(recogniser, excerpt(clip.at_16k, middle, level=True))
 
 
 def probabilities(features: Samples, weights: Samples) -> Samples:

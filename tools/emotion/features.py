@@ -35,19 +35,20 @@ def extract(clips, answers, seed: int, cache_folder: Path) -> Features:
     models = EmotionJudge.revision, *map(answers.local.identity, EmotionJudge.uses)
 
     def heard(clip):
-        return output_states(recogniser, clip), np.array(speaker.embed_excerpt(clip).vector, np.float32)
+        """None if the clip holds too little speech for a voiceprint."""
+        voiceprint = np.array(speaker.embed_excerpt(clip).vector, np.float32)
+        return (output_states(recogniser, clip), voiceprint) if voiceprint.size else None
 
     def of(index):
         clip = _decode(clips[index].path)
         if (key := (clip.id, seed, models)) not in cache:
             rng = np.random.default_rng([seed, int(clip.id, 16)])
-            states, voiceprint = heard(clip)
-            if not voiceprint.size:
-                raise SebenchError(f"{clips[index].path} is too short, or holds no sound.")
-            worse = states * np.nan, voiceprint * np.nan
+            if not (clean := heard(clip)):
+                raise SebenchError(f"{clips[index].path} holds too little speech. Take it out of the table.")
+            worse = [part * np.nan for part in clean]
             if rng.random() < DAMAGED_SHARE:
-                worse = heard(audio.Clip(damaged(clip.at_16k, rng), audio.RATE))
-            cache[key] = states, voiceprint, source_states(recogniser, clip), *worse
+                worse = heard(audio.Clip(damaged(clip.at_16k, rng), audio.RATE)) or worse
+            cache[key] = *clean, source_states(recogniser, clip), *worse
         return cache[key]
 
     with diskcache.Cache(cache_folder) as cache:
