@@ -16,6 +16,7 @@ from sebench.judges.llm.language_model import LanguageModel
 from sebench.models.profiles import load_profile
 from sebench.options import Options
 from sebench.progress import Progress
+from sebench.questions.acoustics import Change, FindChange
 from sebench.questions.ratings import EmotionRating, NameEmotion, RateEvents, RateStyle
 from tools.fixtures.llm_server import LanguageModelServer
 
@@ -115,3 +116,8 @@ def write_official_cache(folder, outputs):
     paths = [f"/old/mine/emotion_editing/{path.name}" for path in (outputs / "emotion_editing").iterdir()]
     lines = [json.dumps(line | {"audio_path": path}) + "\n" for path in paths]
     (folder / "eval_emotion_accuracy.jsonl").write_text("".join(lines), "utf-8")
+
+
+def answering(find):
+    """A case's `ask`, for an output that is far from a copy. `find` gives the evidence of each judgment."""
+    return lambda asked: Change(10, 10) if isinstance(asked, FindChange) else asked.read(find(asked))

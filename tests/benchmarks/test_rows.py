@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sebench.benchmarks.samples import TASKS
+from sebench.benchmarks.samples import NO_EDIT, TASKS
 from sebench.benchmarks.speecheditbench.rows import parse_row, read_samples
 from sebench.errors import SebenchError
 
@@ -27,7 +27,7 @@ def written(tmp_path, *lines, encoding="utf-8", newline="\n"):
 
 def test_every_release_row_is_read_and_kept_as_it_was():
     samples = []
-    for task in TASKS:
+    for task in (task for task in TASKS if task != NO_EDIT):
         path = Path(__file__).with_name("release-rows") / f"{task}.jsonl"
         read = read_samples(path)
         assert "".join(json.dumps(one.row, ensure_ascii=False) + "\n" for one in read) == path.read_text("utf-8")

@@ -16,7 +16,7 @@ from sebench.questions.ratings import EVENTS
 from sebench.rules.case import Case
 from sebench.rules.table import EDITS
 from sebench.store.measurements import MeasurementStore
-from tests.llm_support import ANCHORS, ask, clip, judgment, question, questions, write_benchmark
+from tests.llm_support import ANCHORS, answering, ask, clip, judgment, question, questions, write_benchmark
 
 TAGS = ["eval_emotion_accuracy", "eval_style_target_success", "eval_paralinguistic_accuracy"]
 REPLIES = [{"predicted_emotion": "Sad"}, {"target_style_score": 3}, {"event_scores": dict.fromkeys(EVENTS, 1)}]
@@ -168,7 +168,7 @@ def test_a_cached_reply_with_no_score_passes_no_removal_under_the_corrected_rule
 def verdict(rules, anchor, answered):
     (asked, evidence), row = answered, {"sample_id": "x", "audio_path": "x.wav", "transcript": "Good morning."}
     sample = parse_row(row | {"task": f"{anchor['type']}_editing", "anchor": anchor})
-    [edit], case = sample.edits, Case(sample, asked.audio, "source", None, None, lambda one: one.read(evidence))
+    [edit], case = sample.edits, Case(sample, asked.audio, "source", None, None, answering(lambda _: evidence))
     return getattr(EDITS[type(edit)], rules)(case, edit)
 
 

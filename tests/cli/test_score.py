@@ -52,7 +52,7 @@ def test_a_dry_run_counts_what_is_new_and_needs_no_model(scored, tmp_path):
     forecast = json.loads(sebench("score", scored.outputs, *flags, env=nothing, cwd=tmp_path)[0])
     assert (forecast["samples"], forecast["readable"], forecast["judgments"]["calls"]) == (10, 9, 3)
     assert forecast["measurements"]["asr-en"] + forecast["measurements"]["asr-zh"] == 3
-    assert [name for name, _ in forecast["downloads"]] == ["whisper-small", "whisper-base"]
+    assert [name for name, _ in forecast["downloads"]] == ["whisper-small", "whisper-base", "campplus"]
     assert not (tmp_path / "results").exists()
     assert "whisper-small" in sebench("score", scored.outputs, *flags[:-1], env=nothing, cwd=tmp_path)[0]
 
@@ -62,7 +62,7 @@ def test_inputs_hold_no_answers(task):
     lines = [json.loads(line) for line in sebench("inputs", "--data", demo.DATA, "--task", task)[0].splitlines()]
     assert lines
     for line in lines:
-        assert list(line) == ["sample_id", "task", "language", "instruction", "source", "reference", "output"]
+        assert " ".join(line) == "sample_id task language instruction source reference output id voice"
         assert line["output"] == f"outputs/{task}_editing/{line['sample_id']}.wav"
         assert (line["reference"] is not None) == (task == "speaker" or "speaker" in line["sample_id"])
 

@@ -11,7 +11,7 @@ from sebench.questions.ratings import EMOTIONS, STYLES
 from sebench.rules import emotion, style
 from sebench.rules.case import Case
 from sebench.rules.table import EDITS
-from tests.llm_support import ask, clip, question, server  # noqa: F401
+from tests.llm_support import answering, ask, clip, question, server  # noqa: F401
 from tools.fixtures.llm_server import says
 
 # ruff: noqa: F811
@@ -20,7 +20,7 @@ from tools.fixtures.llm_server import says
 def case_of(kind, evidence=None, **anchor):
     row = {"sample_id": "x", "task": f"{kind}_editing", "audio_path": "x.wav", "transcript": "Good morning."}
     sample, output = parse_row(row | {"anchor": anchor}), clip(int(kind == "style")).id
-    return Case(sample, output, "source", None, None, lambda asked: asked.read(evidence[asked]))
+    return Case(sample, output, "source", None, None, answering(lambda asked: evidence[asked]))
 
 
 def question_of(kind, **anchor):

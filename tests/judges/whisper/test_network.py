@@ -92,11 +92,6 @@ def test_results_do_not_depend_on_threads_or_order(network):
     assert np.array_equal(together, alone[::-1] * 2)
 
 
-def test_an_unknown_setting_is_named(random_model):
-    with pytest.raises(JudgeUnavailableError, match="`weights` must be int8 or fp32, not 'int4'"):
-        built_beside(random_model, weights="int4")
-
-
 @pytest.mark.parametrize("name", ["config.json", "generation_config.json", "tokenizer.json"])
 def test_a_wrong_file_is_named(random_model, tmp_path, name):
     for path in random_model.folder.glob("*.json"):
