@@ -23,6 +23,7 @@ from sebench.text.tokens import has_words
 MAX_ERROR = 0.10
 MIN_ACTIVE_SECONDS = 0.1
 OTHER_SPEECH_ERROR = 0.7
+RESIZED = 0.2  # of both the words and the time that they take
 
 
 def heard(case: Case) -> str:
@@ -43,7 +44,7 @@ def corrected(case: Case) -> Verdict:
     language, reading = case.sample.language, case.ask(transcribe_output(case))
     found = _outcome(case, heard(case))
     errors, total = sum(found.rest_errors().values()), found.rest_units
-    excused = max(errors - _own_errors(case), 0) if _may_be_excused(case, _rate(errors, total)) else 0
+    excused = max(errors - _own_errors(case), 0) if _may_be_excused(case, found, _rate(errors, total)) else 0
     rate = _rate(errors - excused, total)
     measures = {"word_error": Measure(rate, high=MAX_ERROR)}
     measures |= {"word_errors": Measure(errors - excused), "words": Measure(total)}
@@ -100,11 +101,17 @@ def _outcome(case: Case, text: str) -> edit.Outcome:
     return min(edited, unedited, key=lambda one: sum(one.rest_errors().values()))
 
 
-def _may_be_excused(case: Case, rate: float) -> bool:
-    """The source is heard only if that could change the verdict, which it cannot where other speech is plain."""
-    reading = case.ask(transcribe_output(case))
-    is_other_speech = rate > OTHER_SPEECH_ERROR and not reading.unfounded and case.output != case.source
-    return rate > MAX_ERROR and not is_other_speech
+def _may_be_excused(case: Case, found: edit.Outcome, rate: float) -> bool:
+    """The source is heard only if that could change the verdict: not beside other speech, or far more or less of it."""
+    if rate <= MAX_ERROR:
+        return False
+    if case.output == case.source or case.ask(transcribe_output(case)).unfounded:
+        return True
+    before, after = (case.ask(FindActivity(audio)).seconds for audio in (case.source, case.output))
+    words_gained = len(found.alignment.heard.units) / max(len(found.alignment.expected.units), 1) - 1
+    sound_gained = after / max(before, MIN_ACTIVE_SECONDS) - 1
+    is_resized = min(abs(words_gained), abs(sound_gained)) > RESIZED and words_gained * sound_gained > 0
+    return rate <= OTHER_SPEECH_ERROR and not is_resized
 
 
 def _own_errors(case: Case) -> int:

@@ -10,15 +10,14 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from sebench.audio import RATE
-from sebench.judges.asr.activity import ActivityJudge
-from sebench.judges.asr.whisper.recogniser import WhisperJudge
+from sebench.models.profiles import load_profile
 from sebench.rules import preservation
 from tools.fixtures import damage
-from tools.fixtures.checkpoints import published
-from tools.fixtures.context import MemoryContext
+from tools.fixtures.context import MemoryContext, local_judges, model_files
 from tools.fixtures.corpus import corpus_clip, corpus_rows
 
 LEAST_WORDS, MOST_SECONDS = 10, 8
+ROLES = ("asr-en", "asr-zh", "activity")
 STYLE = {"type": "style", "target_style": "intimate"}  # an edit that leaves the words alone
 
 
@@ -67,10 +66,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clips", type=int, default=20, help="of each language, each by another speaker")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--profile", default="laptop")
     parser.add_argument("--wrong", action="store_true", help="list each wrong verdict")
     options = parser.parse_args()
-    recogniser = WhisperJudge(published("whisper-small"))
-    judges, marks = {"asr-en": recogniser, "asr-zh": recogniser, "activity": ActivityJudge(None)}, defaultdict(dict)
+    local, marks = local_judges(load_profile(options.profile)), defaultdict(dict)
+    judges = {role: local.load(role) for role in model_files(load_profile(options.profile)).with_used(ROLES)}
     for language in ("en", "zh"):
         cases = (*spoken_again(language), *altered(language, options.clips, np.random.default_rng(options.seed)))
         for kind, text, source, output, kept in cases:

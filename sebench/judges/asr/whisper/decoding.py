@@ -2,9 +2,11 @@
 
 A free reading keeps a drafted token only if it is the likeliest, so it is plain greedy decoding in fewer passes.
 A checked reading also keeps one that `checking` accepts, though never in place of the end of text.
+An unbiased reading takes only the recogniser's own words, but lets the draft's punctuation and case stand.
 """
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from sebench.judges.asr.whisper.checking import check, own_fit
 from sebench.judges.asr.whisper.features import Floats
@@ -29,7 +31,7 @@ class Decoded:
     tokens: list[int] = field(default_factory=list)
     lags: list[float] = field(default_factory=list)  # for each token, how much bias it needed
     fits: list[float] = field(default_factory=list)  # for each token, its log-probability
-    respelt: int | None = None  # the first token that is the draft's spelling and not the recogniser's own
+    fork: int | None = None  # the first token that is owed to the draft: its sound or, in English, its spelling
 
     @property
     def clarity(self) -> float:
@@ -57,22 +59,15 @@ def decode(
 ) -> Decoded:
     """`briefly` stops once it is plain what kind of sound this is, unless it follows the draft."""
     limit = _plausible_tokens(transcript) if checked else transcript.max_tokens
-    return _go_on(Decoded(cursor), transcript, speller, draft, limit, checked=checked, briefly=briefly)
+    return _go_on(Decoded(cursor), transcript, speller, draft, limit, "checked" if checked else "free", briefly)
 
 
 def without_bias(transcript: Decoder, speller: Speller, done: Decoded) -> Decoded:
-    """The free reading, which shares a checked one's tokens up to the first that is owed to the draft.
-
-    Mandarin has many spellings of one sound, so there only a token of another sound starts a branch.
-    """
-    forks = [index for index, lag in enumerate(done.lags) if lag]
-    if speller.language == "en" and done.respelt is not None:
-        forks.append(done.respelt)
-    if not forks:
+    """The unbiased reading, which shares a checked one's tokens up to the first that is owed to the draft."""
+    if (fork := done.fork) is None:
         return done
-    fork = min(forks)
     start = Decoded(fork, 0, done.tokens[:fork], done.lags[:fork], done.fits[:fork])
-    return _go_on(start, transcript, speller, speller.draft_of(done.tokens), _plausible_tokens(transcript))
+    return _go_on(start, transcript, speller, speller.draft_of(done.tokens), _plausible_tokens(transcript), "unbiased")
 
 
 def _plausible_tokens(transcript: Decoder) -> int:
@@ -85,10 +80,11 @@ def _go_on(
     speller: Speller,
     draft: Draft,
     limit: int,
-    checked: bool = False,
+    mode: Literal["free", "checked", "unbiased"],
     briefly: bool = False,
 ) -> Decoded:
     end, place, size, misses = speller.end, done.cursor, transcript.likely_tokens, 0
+    checked = mode != "free"
     while (room := limit - len(done.tokens) - 1) >= 0:
         loop = _loop(done.tokens) if misses else []
         if briefly and len(done.tokens) >= BRIEF_TOKENS and not done.is_backed:
@@ -96,7 +92,9 @@ def _go_on(
         offered, before = (loop or draft.tokens[place : place + size])[:room], len(done.tokens)
         rows = transcript.logits(done.tokens + offered, before)
         if checked and not loop:
-            _keep_checked(done, rows[: len(offered)], draft, place, speller, is_guess=misses > 0)
+            _keep_checked(
+                done, rows[: len(offered)], draft, place, speller, is_guess=misses > 0, biased=mode == "checked"
+            )
         else:
             for token in offered[: shared_length(offered, rows.argmax(axis=1).tolist())]:
                 done.add([token])
@@ -118,23 +116,22 @@ def _go_on(
     return done
 
 
-def _keep_checked(done: Decoded, rows: Floats, draft: Draft, place: int, speller: Speller, is_guess: bool) -> None:
+def _keep_checked(
+    done: Decoded, rows: Floats, draft: Draft, place: int, speller: Speller, is_guess: bool, biased: bool
+) -> None:
     """Take the draft's tokens from `place` on, one to a row, as far as they are accepted."""
     kept = 0
     while kept < len(rows):
         index, top = place + kept, int(rows[kept].argmax())
         found = check(rows[kept], draft, index, speller)
-        allowed = 0.0 if is_guess and not kept else found.margin
-        refused = found.lag > allowed or (top == speller.end and draft.sounds[index])
+        tokens = draft.tokens[index : index + found.tokens]
+        is_respelt = speller.language == "en" and found.word is not None and not speller.is_spelt(found.word, tokens)
+        allowed = found.margin if biased and (kept or not is_guess) else 0.0
+        refused = found.lag > allowed or (top == speller.end and draft.sounds[index]) or (is_respelt and not biased)
         if (refused and top != draft.tokens[index]) or kept + found.tokens > len(rows):
             return
-        tokens = draft.tokens[index : index + found.tokens]
-        if (
-            done.respelt is None
-            and found.word is not None
-            and speller.spelling([found.word]) != speller.spelling(tokens)
-        ):
-            done.respelt = len(done.tokens)
+        if done.fork is None and (found.lag or is_respelt):
+            done.fork = len(done.tokens)
         done.add(tokens, found.lag, found.fit)
         kept += found.tokens
 

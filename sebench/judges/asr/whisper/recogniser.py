@@ -1,5 +1,6 @@
 """Whisper as a recogniser that knows what should be said, alone or in a chain of sizes."""
 
+from collections.abc import Callable
 from functools import cached_property
 from threading import Lock
 from typing import Literal, cast
@@ -63,21 +64,23 @@ class WhisperJudge(Judge):
         clip = context.clip(question.audio)
         if isinstance(question, DetectLanguage):
             return SpokenLanguage(self.network.language(self._first_window(clip)))
-        if FIRST in self._chain:
-            reading = cast(WhisperJudge, context.judge(FIRST)).read(clip, question)
-            if is_clear(reading, question):
-                return reading
-        reading = self.read(clip, question)
-        if LAST in self._chain and not is_settled(reading, question):
-            return cast(WhisperJudge, context.judge(LAST)).read(clip, question)
-        return reading
+        # Every judge is asked for first, so that a model that cannot be had stops all readings and not just hard ones.
+        others = {role: cast(WhisperJudge, context.judge(role)) for role in self._chain}
+        if FIRST in others and question.expected and (clear := others[FIRST].read_if(is_clear, clip, question)):
+            return clear
+        if LAST in others:
+            return self.read_if(is_settled, clip, question) or others[LAST].read(clip, question)
+        return self.read(clip, question)
 
     def read(self, clip: Clip, question: Transcribe) -> Reading:
         """By this model alone."""
-        sound, speller = envelope_of(clip), self._spellers[question.language]
-        hearing = Transcription(self.network, speller, sound, lambda frames: self._encode(clip, frames), self._checked)
-        reading = hearing.read(windows(sound, trim=not self._as_is), question.expected, question.rival)
-        return replace(reading, recogniser=self._model.name)
+        return self._finished(*self._begun(clip, question))
+
+    def read_if(
+        self, is_enough: Callable[[Reading, Transcribe], bool], clip: Clip, question: Transcribe
+    ) -> Reading | None:
+        hearing, reading = self._begun(clip, question)
+        return self._finished(hearing, reading) if is_enough(reading, question) else None
 
     def layer_means(self, clip: Clip) -> Floats:
         """Of the clip's first window, as `Encoder.layer_means` gives them. Free once the clip has been read."""
@@ -85,6 +88,15 @@ class WhisperJudge(Judge):
 
     def self_check(self, role: str, examples: Examples, /) -> Finding:
         return transcribes_a_sentence(role, examples, self.read)
+
+    def _begun(self, clip: Clip, question: Transcribe) -> tuple[Transcription, Reading]:
+        sound, speller = envelope_of(clip), self._spellers[question.language]
+        hearing = Transcription(self.network, speller, sound, lambda frames: self._encode(clip, frames), self._checked)
+        return hearing, hearing.read(windows(sound, trim=not self._as_is), question.expected, question.rival)
+
+    def _finished(self, hearing: Transcription, reading: Reading) -> Reading:
+        unbiased = hearing.unbiased()
+        return replace(reading, recogniser=self._model.name, unbiased=None if unbiased == reading.words else unbiased)
 
     @cached_property
     def _spellers(self) -> dict[Language, Speller]:

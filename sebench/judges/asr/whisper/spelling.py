@@ -64,9 +64,9 @@ class Speller:
     def text(self, tokens: Sequence[int]) -> str:
         return str(self._tokenizer.decode(list(tokens))).strip()
 
-    def spelling(self, tokens: Sequence[int]) -> str:
-        """Less the case, which no rule reads."""
-        return "".join(self.pieces(tokens)).lower()
+    def is_spelt(self, token: int, tokens: Sequence[int]) -> bool:
+        """Whether the one token writes just what the others do, but for case."""
+        return "".join(self.pieces([token])).lower() == "".join(self.pieces(tokens)).lower()
 
     def sound(self, token: int) -> str:
         """Of a token by itself. Only punctuation has none: the end of text and part of a character have their own."""

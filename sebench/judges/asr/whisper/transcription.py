@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from sebench.dsp.activity import FRAME_SECONDS, Envelope
 from sebench.judges.asr.whisper import guards, speechlike
@@ -45,11 +46,13 @@ class Transcription:
         self._network, self._speller, self._checked = network, speller, checked
         self._sound, self._encode = sound, encode
         self._cursor = self._opening = 0  # how much of the draft has been heard, and had been before this window
+        self._unbiased: list[Word] = []
+        self._unbranched: tuple[Decoder, Decoded, list[Word]] | None = None  # the latest window
 
     def read(self, windows: list[range], expected: str, rival: str) -> Reading:
         draft, odds = self._speller.draft(expected), None
         other = self._speller.draft(rival) if rival and self._checked else None
-        texts, skipped, free = list[str](), list[Word](), list[Word]()
+        texts, skipped = list[str](), list[Word]()
         whole, dismissed = _Heard([], [], [], []), 0
         for frames in windows:
             transcript = self._open(frames)
@@ -58,8 +61,8 @@ class Transcription:
                 draft = other if odds is not None and odds < 0 else draft
             done = decode(transcript, self._speller, draft, self._cursor, self._checked)
             heard = self._place(transcript, frames, done)
-            unbiased = without_bias(transcript, self._speller, done)
-            free += heard.words if unbiased is done else self._place(transcript, frames, unbiased).words
+            self._branch()
+            self._unbranched = transcript, done, heard.words
             if not done.is_backed and self._is_invented(transcript, heard):
                 heard = heard._replace(unfounded=[True] * len(heard.words), stretches=[])
                 skipped += self._sampled(frames, draft, USUAL_WORD_FRAMES)
@@ -87,9 +90,22 @@ class Transcription:
                 for index, (bias, fit) in enumerate(whole.doubts)
                 if bias or fit < SURE_FIT
             ),
-            unbiased=None if free == whole.words else tuple(free),
             wordless_seconds=round(dismissed * FRAME_SECONDS, 2),
         )
+
+    def unbiased(self) -> tuple[Word, ...]:
+        """The words of `read`, as they are with no draft to lean on. A reading that is set aside need not pay for it."""
+        self._branch()
+        return tuple(self._unbiased)
+
+    def _branch(self) -> None:
+        if self._unbranched:
+            (transcript, done, words), self._unbranched = self._unbranched, None
+            if (free := without_bias(transcript, self._speller, done)) is not done and words:
+                spelt = split_words(self._speller.pieces(free.tokens), self._speller.language)
+                # Their times serve only to find the first 30 s, so they are borrowed.
+                words = [replace(words[at * len(words) // len(spelt)], text=one.text) for at, one in enumerate(spelt)]
+            self._unbiased += words
 
     def _open(self, frames: range) -> Decoder:
         return Decoder(self._network, self._encode(frames), self._speller.language)
