@@ -33,6 +33,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     unbiased: tuple[Word, ...] | None = None  # the words with no draft to lean on, where they differ
     wordless_seconds: float = 0.0  # of sound beside the words that was transcribed alone, and held no speech
     recogniser: str = ""  # which of a chain this is from
+    edit_heard_by: str = ""  # an earlier one of the chain that was sure of the edit site, though not of the rest
 
 
 class Transcribe(Question[Reading], frozen=True):
@@ -42,6 +43,7 @@ class Transcribe(Question[Reading], frozen=True):
     language: Language
     expected: str = ""  # what should be said, which a recogniser may use as a draft
     rival: str = ""  # what was said before a content edit; the draft must not favour `expected` over it
+    recogniser: str = ""  # the one of a chain that must answer, so that two readings can be compared
 
     @property
     def role(self) -> str:

@@ -17,13 +17,14 @@ from sebench.questions.question import Measure
 from sebench.questions.speech import FindVoicing
 from sebench.rules import preservation
 from sebench.rules.case import Case, Verdict
-from sebench.rules.readings import bare, transcribe_output, words_at
+from sebench.rules.readings import transcribe_output
 from sebench.text.align import Alignment, Block, align
 from sebench.text.edit import outcome, sounds_the_same
 from sebench.text.official import normalise
+from sebench.text.said import bare, words_at
 
 # Odds, fits and biases are natural logs.
-NARROW_ODDS, MIN_ODDS_GAIN = 7.0, 3.0
+NARROW_ODDS, MIN_ODDS_GAIN = 12.0, 3.0
 GUESSED_FIT = -0.25  # on average over the site's words
 MIN_GUESSED_ODDS = 5.0
 MIN_VOICING = 0.4  # of the share of the clip's own sound that is voiced, so that a whisper needs none
@@ -62,6 +63,10 @@ def _requirements(case: Case, edit: ContentEdit) -> Iterator[tuple[str, Measure,
     heard, reading = preservation.heard(case), case.ask(transcribe_output(case))
     found, odds = outcome(target, original, heard, language), reading.edit_odds
     wrong = found.wrong_at_sites()
+    if wrong and wrong.expected and reading.edit_heard_by and (odds or 0) >= MIN_GUESSED_ODDS:
+        # Recognisers slip on different words, and one that is sure of the target unprompted has not guessed it.
+        yield "edit_heard_by", Measure(reading.edit_heard_by), ""
+        wrong = None
     is_unedited = outcome(original, target, heard, language).wrong_at_sites() is None
     reason = _UNEDITED if is_unedited or not wrong else _says_otherwise(found.alignment, wrong)
     yield "edit_site_errors", Measure(wrong.errors if wrong else 0, high=0), reason
@@ -86,7 +91,7 @@ def _requirements(case: Case, edit: ContentEdit) -> Iterator[tuple[str, Measure,
         yield "edit_site_voiced", Measure(voicing.in_spans, low=least), "The sound at the edit site is not a voice."
     # A recogniser leans towards the more fluent text, so narrow odds must beat those of the unedited source.
     if odds is not None and odds < NARROW_ODDS:
-        before = case.ask(replace(transcribe_output(case), audio=case.source)).edit_odds
+        before = case.ask(replace(transcribe_output(case), audio=case.source, recogniser=reading.recogniser)).edit_odds
         if before is not None:
             reason = "The edit site sounds no more like the target than the source does."
             yield "edit_odds_gain", Measure(round(odds - before, 1), low=MIN_ODDS_GAIN), reason

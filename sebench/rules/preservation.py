@@ -9,15 +9,18 @@ the rate is over the words outside the edit. An error that the recogniser makes 
 source is not the system's.
 """
 
+from msgspec.structs import replace
+
 from sebench.benchmarks.samples import COMPOSITIONAL
 from sebench.phrases import counted
 from sebench.questions.question import Measure
 from sebench.questions.speech import FindActivity
 from sebench.rules.case import Case, Verdict
-from sebench.rules.readings import bare, biased_words, officially_said, said, transcribe_output, transcribe_source
+from sebench.rules.readings import transcribe_output, transcribe_source
 from sebench.text import edit
 from sebench.text import official as official_text
 from sebench.text.align import align, diff
+from sebench.text.said import bare, biased_words, officially_said, said
 from sebench.text.tokens import has_words
 
 MAX_ERROR = 0.10
@@ -117,7 +120,8 @@ def _may_be_excused(case: Case, found: edit.Outcome, rate: float) -> bool:
 def _own_errors(case: Case) -> int:
     """The errors that remain where the output is also heard otherwise than the source is."""
     language, reading = case.sample.language, case.ask(transcribe_output(case))
-    source = reading if case.output == case.source else case.ask(transcribe_source(case))
+    alike = replace(transcribe_source(case), recogniser=reading.recogniser)
+    source = reading if case.output == case.source else case.ask(alike)
     # A word that is hard to make out in the source may need as much help in the output.
     doubted = {bare(source.words[doubt.word].text) for doubt in source.doubts}
     pieces = diff(case.sample.transcript, source.text, language)

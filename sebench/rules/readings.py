@@ -1,16 +1,7 @@
-"""The one reading of an output, and of a source, that every task shares, and the texts that follow from it."""
+"""The one reading of an output, and of a source, that every task shares."""
 
-from bisect import bisect_right
-from collections.abc import Collection, Iterable
-from itertools import accumulate
-
-from sebench.questions.question import Language
-from sebench.questions.speech import Reading, Transcribe, Word
+from sebench.questions.speech import Transcribe
 from sebench.rules.case import Case
-from sebench.text.align import Side, align, diff
-from sebench.text.annotation import standardise
-
-OFFICIAL_ENGLISH_SECONDS = 30
 
 
 def transcribe_output(case: Case) -> Transcribe:
@@ -21,84 +12,3 @@ def transcribe_output(case: Case) -> Transcribe:
 
 def transcribe_source(case: Case) -> Transcribe:
     return Transcribe(case.source, case.sample.language, case.sample.transcript)
-
-
-def said(reading: Reading, language: Language, trusted: Collection[str] = ()) -> str:
-    """The recogniser's text, with the speech it skipped put in, and the unfounded words left out unless `trusted`."""
-    if not reading.skipped and not reading.unfounded:
-        return reading.text
-    return _joined((word for word, _ in _said_words(reading, trusted)), language)
-
-
-def officially_said(reading: Reading, language: Language) -> str:
-    """In English, the free reading of the one window that the official code hears.
-
-    Whisper's free Mandarin mixes scripts and homophones, as the paper's recogniser does not. So there the transcript's
-    spelling is kept, less the words that the sound does not bear out, or that the free reading has nothing for.
-    """
-    if language == "zh":
-        unspoken = {*reading.unfounded, *_owed_to_the_draft(reading, language)}
-        spoken = (word for index, word in enumerate(reading.words) if index not in unspoken)
-        return _joined(spoken, language) if unspoken else reading.text
-    free = reading.words if reading.unbiased is None else reading.unbiased
-    early = tuple(word for word in free if (word.start or 0) < OFFICIAL_ENGLISH_SECONDS)
-    return reading.text if early == reading.words else _joined(early, language)
-
-
-def biased_words(reading: Reading, language: Language) -> list[dict[str, str]]:
-    """Wherever leaning to the expected text decided a word: what was heard, and what the free reading has there."""
-    biased = [
-        reading.words[doubt.word] for doubt in reading.doubts if doubt.bias and doubt.word not in reading.unfounded
-    ]
-    if not biased or reading.unbiased is None:
-        return []
-    return [
-        {"heard": bare(piece.expected), "unbiased": bare(piece.heard)}
-        for piece in diff(reading.text, _joined(reading.unbiased, language), language)
-        if piece.kind != "equal" and any(bare(word.text) in piece.expected for word in biased)
-    ]
-
-
-def words_at(reading: Reading, heard: Side, units: Iterable[int]) -> list[int]:
-    """The indices of the reading's words that hold these units of `said(reading)`."""
-    words = _said_words(reading)
-    indices = (words[place][1] for place in sorted(_places([word for word, _ in words], heard, units)))
-    return [index for index in indices if index is not None]
-
-
-def bare(text: str) -> str:
-    return text.strip(".,;:!?。、 ")
-
-
-def _said_words(reading: Reading, trusted: Collection[str] = ()) -> list[tuple[Word, int | None]]:
-    """In the order of speech, each with its index among the reading's `words`."""
-    found: list[tuple[Word, int | None]] = [
-        (word, index)
-        for index, word in enumerate(reading.words)
-        if index not in reading.unfounded or bare(word.text) in trusted
-    ]
-    return sorted([*found, *((word, None) for word in reading.skipped)], key=lambda pair: pair[0].start or 0)
-
-
-def _owed_to_the_draft(reading: Reading, language: Language) -> set[int]:
-    if reading.unbiased is None:
-        return set()
-    found = align(reading.text, _joined(reading.unbiased, language), language)
-    lacking = (unit for block in found.blocks if block.kind == "delete" for unit in block.expected)
-    return _places(reading.words, found.expected, lacking) & {doubt.word for doubt in reading.doubts if doubt.bias}
-
-
-def _places(words: Iterable[Word], side: Side, units: Iterable[int]) -> set[int]:
-    """Which words hold these units of their text. Letters are counted, since the two may be spaced differently."""
-    ends = list(accumulate(_letters(standardise(word.text)) for word in words))
-    tokens = (side.tokens[side.owners[unit]] for unit in units)
-    letters = (at for one in tokens for at in range(_letters(side.text[: one.start]), _letters(side.text[: one.end])))
-    return {bisect_right(ends, at) for at in letters} - {len(ends)}
-
-
-def _letters(text: str) -> int:
-    return sum(map(str.isalnum, text))
-
-
-def _joined(words: Iterable[Word], language: Language) -> str:
-    return (" " if language == "en" else "").join(word.text for word in words)

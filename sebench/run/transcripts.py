@@ -7,10 +7,10 @@ from sebench.benchmarks.table.rows import with_speech
 from sebench.errors import JudgeUnavailableError, RunError, SebenchError
 from sebench.questions.question import Ask, AudioId
 from sebench.questions.speech import DetectLanguage, Transcribe
-from sebench.rules.readings import said
 from sebench.run.answers import Answers, JudgeContext
 from sebench.run.recordings import Recordings
 from sebench.run.workers import map_in_threads
+from sebench.text.said import said
 
 
 def transcribed(sample: Sample, source: AudioId, ask: Ask) -> Sample:

@@ -78,6 +78,13 @@ def test_the_last_recogniser_is_asked_only_where_a_fault_could_be_mishearing():
     assert heard == ["whisper-tiny", "whisper-base"]
 
 
+def test_a_question_may_name_its_recogniser():
+    chain = WhisperJudge(published("whisper-tiny", chain=("asr-first",)))
+    context, (text, samples) = MemoryContext({"asr-first": base(), "asr-en": chain}), demo_speech.sentence("en")
+    for name in ("whisper-base", "whisper-tiny"):
+        assert context.ask(Transcribe(context.add(samples), "en", text, recogniser=name)).recogniser == name
+
+
 def profile(folder, text):
     (folder / "profile.toml").write_text(text)
     return load_profile(folder / "profile.toml")

@@ -172,6 +172,14 @@ def test_a_word_that_may_be_a_guess_must_be_borne_out_by_the_sound(odds, doubt, 
     assert verdict.passed is not bool(failed)
 
 
+@pytest.mark.parametrize(
+    ("witness", "odds", "passed"), [("whisper-base", 20, True), ("whisper-base", 4, False), ("", 20, False)]
+)
+def test_a_slip_at_the_site_is_overruled_by_a_recogniser_that_is_sure_of_it(witness, odds, passed):
+    heard = reading("让我们掌管有水线工厂", edit_odds=odds, edit_heard_by=witness)
+    assert both("让我们掌管汽车工厂", heard, edit("replace", "让我们掌管流水线工厂"))[1] is passed
+
+
 def test_an_edit_that_cannot_be_heard_passes_and_is_marked():
     case = heard_case("他来了", "他来了", edit("replace", "她来了", "他", "她"))
     verdict = content.corrected(case, case.sample.content)

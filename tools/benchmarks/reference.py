@@ -1,6 +1,6 @@
 """Whether our Whisper is Transformers' Whisper. Exits 1 if a check fails.
 
-python -m tools.benchmarks.reference [logits] [readings] [large] [--model whisper-base] [--clips 30]
+python -m tools.benchmarks.reference [logits] [readings] [large] [--weights int8] [--model whisper-base] [--clips 30]
 """
 
 import argparse
@@ -57,7 +57,8 @@ def logits(_options):
 
 
 def readings(options):
-    exact, default = (WhisperJudge(checkpoints.published(options.model, **one)) for one in (EXACT, {}))
+    settings = EXACT | {"weights": options.weights or "fp32"}  # with int8, those of the `paper` profile
+    exact, default = (WhisperJudge(checkpoints.published(options.model, **one)) for one in (settings, {}))
     passed = True
     for language in ("en", "zh"):
         rows, context, same, gaps = spread(corpus_rows(language), options.clips), MemoryContext({}), 0, []
@@ -87,10 +88,10 @@ def large(options):
     spawn = multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
         model = pool.submit(checkpoints.write_random, Path(scratch), **checkpoints.LARGE_V3).result()
-        model = replace(model, settings={"weights": options.weights, "window": "full"})
+        model = replace(model, settings={"weights": options.weights or "int8", "window": "full"})
         ours, _, seconds, building, running = pool.submit(_forward, model, scratch).result()
     print(
-        f"Random weights of large-v3's size, {options.weights}: building peaks at {building:.1f} GB, running at "
+        f"Random weights of large-v3's size, {model.settings['weights']}: building peaks at {building:.1f} GB, running at "
         f"{running:.1f} GB; a window takes {seconds:.1f} core-seconds"
     )
     return np.isfinite(ours).all() and max(building, running) < MAX_GIGABYTES
@@ -136,7 +137,7 @@ def main():
     parser.add_argument("--model", default="whisper-base")
     parser.add_argument("--clips", type=int, default=30, help="of each language")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
-    parser.add_argument("--weights", choices=["int8", "fp32"], default="int8", help="of the large model")
+    parser.add_argument("--weights", choices=["int8", "fp32"], help="default: fp32 in readings, int8 in large")
     options = parser.parse_args()
     failed = [name for name in options.checks if not checks[name](options)]
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

@@ -8,8 +8,9 @@ from collections.abc import Collection
 
 from sebench.questions.question import Language
 from sebench.questions.speech import Reading, Transcribe
-from sebench.text.align import align, diff
+from sebench.text.align import align
 from sebench.text.edit import Outcome, outcome
+from sebench.text.said import said, words_at
 
 FIRST, LAST = "asr-first", "asr-last"  # roles
 
@@ -17,9 +18,11 @@ FIRST, LAST = "asr-first", "asr-last"  # roles
 MAX_WRONG = 0.04  # so that a long clip need not be faultless
 MAX_DOUBTFUL = 0.1  # so that the words pass even if every biased one is wrong
 MISSING_OR_ADDED = 0.25
-OTHER_SPEECH = 0.75
+LOST_PASSAGE = 0.2
+MAX_MATCHED = 0.2  # by other speech, or by a mumble
 
-LEAST_MISSING_OR_ADDED, LEAST_SKIPPED = 3, 5  # words
+# Words
+LEAST_MISSING_OR_ADDED, LEAST_WITH_SKIPPED, LEAST_PASSAGE = 3, 5, 15
 
 # Natural logs
 SLIGHT_BIAS = {"en": 0.0, "zh": 2.0}  # in English any bias is an error under the official rules
@@ -35,10 +38,11 @@ def in_order(role: str, chain: Collection[str]) -> list[str]:
 
 def is_clear(reading: Reading, question: Transcribe) -> bool:
     """Every word is there, or so much is wrong that mishearing cannot account for it."""
-    if not question.expected:
+    if not question.expected or not reading.words:
         return False
     found = _against_the_likelier_text(reading, question)
-    if _is_other_speech(reading, found):
+    matched = sum(len(block.expected) for block in found.alignment.blocks if not block.errors)
+    if matched <= MAX_MATCHED * len(found.alignment.expected.units) and found.rest_units >= LEAST_WITH_SKIPPED:
         return True
     if _is_broken(reading, found):
         return not question.rival or (not found.wrong_at_sites() and abs(reading.edit_odds or 0) >= EDITED_ODDS)
@@ -46,38 +50,40 @@ def is_clear(reading: Reading, question: Transcribe) -> bool:
 
 
 def is_settled(reading: Reading, question: Transcribe) -> bool:
-    """It is clear, or at least every word and the edit site are as they should be."""
+    """It is clear, or at least every word and the edit site are as they should be. So is silence."""
+    if not reading.words or is_clear(reading, question):
+        return True
     found = _against_the_likelier_text(reading, question)
-    is_faultless = not (found.alignment.errors or reading.unfounded)
-    return is_clear(reading, question) or (is_faultless and _site_is_clear(reading, question, found))
+    return not found.alignment.errors and _site_is_clear(reading, question, found)
+
+
+def is_surely_edited(reading: Reading, question: Transcribe) -> bool:
+    """Whatever became of the other words."""
+    is_edited = (reading.edit_odds or 0) > 0
+    return is_edited and _site_is_clear(reading, question, _against_the_likelier_text(reading, question))
 
 
 def _against_the_likelier_text(reading: Reading, question: Transcribe) -> Outcome:
+    heard = said(reading, question.language)
     if not question.rival:
-        return Outcome(align(question.expected, reading.text, question.language), [])
+        return Outcome(align(question.expected, heard, question.language), [])
     texts = (question.rival, question.expected) if (reading.edit_odds or 0) < 0 else (question.expected, question.rival)
-    return outcome(*texts, reading.text, question.language)
-
-
-def _is_heard_well(reading: Reading) -> bool:
-    return sum(doubt.fit + doubt.bias for doubt in reading.doubts) > CLEAR_FIT * len(reading.words)
-
-
-def _is_other_speech(reading: Reading, found: Outcome) -> bool:
-    matched = sum(len(block.expected) for block in found.alignment.blocks if not block.errors)
-    is_unlike = matched <= (1 - OTHER_SPEECH) * len(found.alignment.expected.units)
-    return is_unlike and not reading.unfounded and _is_heard_well(reading)
+    return outcome(*texts, heard, question.language)
 
 
 def _is_broken(reading: Reading, found: Outcome) -> bool:
-    """Mishearing puts one word for another, and seldom changes how many there are."""
-    changed = sum(min(errors, abs(len(one.expected) - len(one.heard))) for one, errors in found.rest_errors().items())
-    least = max(MISSING_OR_ADDED * found.rest_units, LEAST_SKIPPED if reading.skipped else LEAST_MISSING_OR_ADDED)
-    return changed + len(reading.skipped) >= least and not reading.wordless_seconds and _is_heard_well(reading)
+    """Mishearing puts one word for another here and there. It seldom changes their number, or takes a whole passage."""
+    errors = found.rest_errors()
+    if max(errors.values(), default=0) >= max(LOST_PASSAGE * found.rest_units, LEAST_PASSAGE):
+        return True
+    changed = sum(min(count, abs(len(block.expected) - len(block.heard))) for block, count in errors.items())
+    least = max(MISSING_OR_ADDED * found.rest_units, LEAST_WITH_SKIPPED if reading.skipped else LEAST_MISSING_OR_ADDED)
+    is_heard_well = sum(doubt.fit + doubt.bias for doubt in reading.doubts) > CLEAR_FIT * len(reading.words)
+    return changed - len(reading.unfounded) >= least and is_heard_well and not reading.wordless_seconds
 
 
 def _is_whole(reading: Reading, found: Outcome, language: Language) -> bool:
-    errors = found.alignment.errors + len(reading.unfounded) + len(reading.skipped)
+    errors = max(found.alignment.errors, len(reading.unfounded) + len(reading.skipped))
     biased = sum(doubt.bias > SLIGHT_BIAS[language] for doubt in reading.doubts)
     is_within = errors <= MAX_WRONG * found.rest_units and errors + biased <= MAX_DOUBTFUL * found.rest_units
     return is_within and not reading.wordless_seconds
@@ -90,9 +96,7 @@ def _site_is_clear(reading: Reading, question: Transcribe, found: Outcome) -> bo
         return False
     if reading.edit_odds < 0:
         return reading.edit_odds <= UNEDITED_ODDS
-    new = " ".join(
-        piece.heard for piece in diff(question.rival, reading.text, question.language) if piece.kind != "equal"
-    )
-    is_doubted = any(reading.words[doubt.word].text in new for doubt in reading.doubts)
-    is_short = 0 < len("".join(filter(str.isalnum, new)).encode()) <= SHORT_WORD_BYTES
-    return reading.edit_odds >= EDITED_ODDS and not is_doubted and not is_short
+    words = words_at(reading, found.alignment.heard, found.heard_at_sites())
+    is_doubted = any(doubt.word in words for doubt in reading.doubts)
+    letters = "".join(filter(str.isalnum, "".join(reading.words[index].text for index in words)))
+    return reading.edit_odds >= EDITED_ODDS and not is_doubted and not 0 < len(letters.encode()) <= SHORT_WORD_BYTES

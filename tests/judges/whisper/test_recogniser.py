@@ -12,10 +12,10 @@ from sebench.judges.asr.whisper.word_times import split_words
 from sebench.judges.asr.windows import excerpt, windows
 from sebench.questions.speech import DetectLanguage, Transcribe
 from sebench.rules import content, preservation
-from sebench.rules.readings import officially_said, said
 from sebench.text.align import align
 from sebench.text.locate import occurrences
 from sebench.text.official import normalise
+from sebench.text.said import officially_said, said
 from tests import demo_speech
 from tests.readings import STYLE, edit
 from tests.support import needs_shared

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sebench.audio import Clip
 from sebench.errors import JudgeUnavailableError, RunError
 from sebench.judges.asr.activity import envelope_of
-from sebench.judges.asr.chain import FIRST, LAST, is_clear, is_settled
+from sebench.judges.asr.chain import FIRST, LAST, is_clear, is_settled, is_surely_edited
 from sebench.judges.asr.self_check import transcribes_a_sentence
 from sebench.judges.asr.whisper.encoder import Memory
 from sebench.judges.asr.whisper.features import Floats
@@ -44,7 +44,7 @@ class WhisperJudge(Judge):
 
     def __init__(self, model: Model) -> None:
         self._checked, self._as_is = model.settings.get("reading") != "free", model.settings.get("window") == "full"
-        self._model, self._chain = model, model.settings.get("chain", ())
+        self.name, self._model, self._chain = model.name, model, model.settings.get("chain", ())
         self._network: Network | str | None = None  # a string says why it cannot be loaded
         self._loading = Lock()
 
@@ -66,21 +66,36 @@ class WhisperJudge(Judge):
             return SpokenLanguage(self.network.language(self._first_window(clip)))
         # Every judge is asked for first, so that a model that cannot be had stops all readings and not just hard ones.
         others = {role: cast(WhisperJudge, context.judge(role)) for role in self._chain}
-        if FIRST in others and question.expected and (clear := others[FIRST].read_if(is_clear, clip, question)):
-            return clear
-        if LAST in others:
-            return self.read_if(is_settled, clip, question) or others[LAST].read(clip, question)
-        return self.read(clip, question)
+        if question.recogniser:
+            return next((one for one in others.values() if one.name == question.recogniser), self).read(clip, question)
+        witness = ""
+        if FIRST in others and question.expected:
+            reading, finish = others[FIRST].begin(clip, question)
+            if is_clear(reading, question):
+                return finish()
+            witness = reading.recogniser * is_surely_edited(reading, question)
+        reading, finish = self.begin(clip, question)
+        if LAST in others and not is_settled(reading, question):
+            return others[LAST].read(clip, question)
+        return replace(finish(), edit_heard_by=witness)
 
     def read(self, clip: Clip, question: Transcribe) -> Reading:
         """By this model alone."""
-        return self._finished(*self._begun(clip, question))
+        _, finish = self.begin(clip, question)
+        return finish()
 
-    def read_if(
-        self, is_enough: Callable[[Reading, Transcribe], bool], clip: Clip, question: Transcribe
-    ) -> Reading | None:
-        hearing, reading = self._begun(clip, question)
-        return self._finished(hearing, reading) if is_enough(reading, question) else None
+    def begin(self, clip: Clip, question: Transcribe) -> tuple[Reading, Callable[[], Reading]]:
+        """The reading without its unbiased words, which are wasted if it is discarded; and a way to add them."""
+        sound, speller = envelope_of(clip), self._spellers[question.language]
+        hearing = Transcription(self.network, speller, sound, lambda frames: self._encode(clip, frames), self._checked)
+        reading = hearing.read(windows(sound, trim=not self._as_is), question.expected, question.rival)
+        reading = replace(reading, recogniser=self.name)
+
+        def finish() -> Reading:
+            unbiased = hearing.unbiased()
+            return reading if unbiased == reading.words else replace(reading, unbiased=unbiased)
+
+        return reading, finish
 
     def layer_means(self, clip: Clip) -> Floats:
         """Of the clip's first window, as `Encoder.layer_means` gives them. Free once the clip has been read."""
@@ -88,15 +103,6 @@ class WhisperJudge(Judge):
 
     def self_check(self, role: str, examples: Examples, /) -> Finding:
         return transcribes_a_sentence(role, examples, self.read)
-
-    def _begun(self, clip: Clip, question: Transcribe) -> tuple[Transcription, Reading]:
-        sound, speller = envelope_of(clip), self._spellers[question.language]
-        hearing = Transcription(self.network, speller, sound, lambda frames: self._encode(clip, frames), self._checked)
-        return hearing, hearing.read(windows(sound, trim=not self._as_is), question.expected, question.rival)
-
-    def _finished(self, hearing: Transcription, reading: Reading) -> Reading:
-        unbiased = hearing.unbiased()
-        return replace(reading, recogniser=self._model.name, unbiased=None if unbiased == reading.words else unbiased)
 
     @cached_property
     def _spellers(self) -> dict[Language, Speller]:

@@ -94,7 +94,7 @@ class Transcription:
         )
 
     def unbiased(self) -> tuple[Word, ...]:
-        """The words of `read`, as they are with no draft to lean on. A reading that is set aside need not pay for it."""
+        """The words of `read`, as they are with no draft to lean on."""
         self._branch()
         return tuple(self._unbiased)
 
