@@ -2,7 +2,7 @@
 
 from sebench.benchmarks.speecheditbench.rows import parse_row
 from sebench.errors import JudgeUnavailableError
-from sebench.questions.speech import Activity, FindActivity, FindVoicing, Reading, Transcribe, Word
+from sebench.questions.speech import Activity, FindActivity, Reading, Transcribe, Word
 from sebench.rules.case import Case
 
 STYLE = {"type": "style", "target_style": "intimate"}
@@ -23,13 +23,11 @@ def edit(kind, target, old=None, new=None, after=None):
     return {"type": "content", "edit_type": kind, "transcript_target": target, **fields}
 
 
-def heard_case(transcript, output, *anchors, source=None, voicing=None):
+def heard_case(transcript, output, *anchors, source=None):
     """`output` and `source` are texts or readings. By default the source is heard to say its transcript."""
     readings = {"output": output, "source": transcript if source is None else source}
 
     def ask(question):
-        if isinstance(question, FindVoicing):
-            return voicing
         if not isinstance(question, Transcribe | FindActivity):
             raise JudgeUnavailableError("Only the words are given.")
         found = readings[question.audio]

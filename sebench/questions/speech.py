@@ -31,6 +31,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     edit_odds: float | None = None  # natural log of how much likelier `expected` is than `rival`
     doubts: tuple[Doubt, ...] = ()
     unbiased: tuple[Word, ...] | None = None  # the words with no draft to lean on, where they differ
+    unspoken: tuple[int, ...] = ()  # those of the `unfounded` words under which there is no speech at all
     wordless_seconds: float = 0.0  # of sound beside the words that was transcribed alone, and held no speech
     recogniser: str = ""  # which of a chain this is from
     edit_heard_by: str = ""  # an earlier one of the chain that was sure of the edit site, though not of the rest
@@ -71,18 +72,3 @@ class FindActivity(Question[Activity], frozen=True):
     kind = "activity"
 
     audio: AudioId
-
-
-class Voicing(Struct, frozen=True):
-    """Shares of the time that have a pitch."""
-
-    in_spans: float
-    overall: float  # of the clip's sound
-
-
-class FindVoicing(Question[Voicing], frozen=True):
-    kind = "voicing"
-    role = "activity"
-
-    audio: AudioId
-    spans: tuple[tuple[float, float], ...]  # in seconds

@@ -4,7 +4,7 @@ Official: substring searches of the normalised text for `edit_target`, `edit_ori
 
 Corrected: the edit lies wherever `transcript_target` differs from `transcript_original`. There, on word boundaries, the
 speech must say the target and nothing more, and it must be nearer the target than the original. A recogniser can guess
-a word from the sentence around it, so words that it is unsure of must have wider odds, and a voice under them. An edit
+a word from the sentence around it, so words that it is unsure of must have wider odds. An edit
 between two texts that sound the same cannot be checked, and passes.
 """
 
@@ -14,7 +14,6 @@ from msgspec.structs import replace
 
 from sebench.benchmarks.edits import ContentEdit
 from sebench.questions.question import Measure
-from sebench.questions.speech import FindVoicing
 from sebench.rules import preservation
 from sebench.rules.case import Case, Verdict
 from sebench.rules.readings import transcribe_output
@@ -27,7 +26,6 @@ from sebench.text.said import bare, words_at
 NARROW_ODDS, MIN_ODDS_GAIN = 12.0, 3.0
 GUESSED_FIT = -0.25  # on average over the site's words
 MIN_GUESSED_ODDS = 5.0
-MIN_VOICING = 0.4  # of the share of the clip's own sound that is voiced, so that a whisper needs none
 MAX_ENGLISH_BIAS = 3.0
 MAX_QUOTED_CHARACTERS = 60
 
@@ -84,11 +82,6 @@ def _requirements(case: Case, edit: ContentEdit) -> Iterator[tuple[str, Measure,
         most = max(doubts, key=lambda doubt: doubt.bias)
         reason = f"The recogniser hears {_quote(reading.words[most.word].text)} only when it is told to expect it."
         yield "edit_site_bias", Measure(most.bias, high=MAX_ENGLISH_BIAS), reason
-    if is_guess:
-        timed = (reading.words[index] for index in words)
-        voicing = case.ask(FindVoicing(case.output, tuple((word.start or 0, word.end or 0) for word in timed)))
-        least = round(MIN_VOICING * voicing.overall, 2)
-        yield "edit_site_voiced", Measure(voicing.in_spans, low=least), "The sound at the edit site is not a voice."
     # A recogniser leans towards the more fluent text, so narrow odds must beat those of the unedited source.
     if odds is not None and odds < NARROW_ODDS:
         before = case.ask(replace(transcribe_output(case), audio=case.source, recogniser=reading.recogniser)).edit_odds

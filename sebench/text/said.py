@@ -20,7 +20,7 @@ def said(reading: Reading, language: Language, trusted: Collection[str] = ()) ->
 
 
 def officially_said(reading: Reading, language: Language) -> str:
-    """In English, the free reading of the one window that the official code hears.
+    """In English, the free reading of the one window that the official code hears, less any unspoken word.
 
     Whisper's free Mandarin mixes scripts and homophones, as the paper's recogniser does not. So there the transcript's
     spelling is kept, less the words that the sound does not bear out, or that the free reading has nothing for.
@@ -30,7 +30,13 @@ def officially_said(reading: Reading, language: Language) -> str:
         spoken = (word for index, word in enumerate(reading.words) if index not in unspoken)
         return _joined(spoken, language) if unspoken else reading.text
     free = reading.words if reading.unbiased is None else reading.unbiased
-    early = tuple(word for word in free if (word.start or 0) < OFFICIAL_ENGLISH_SECONDS)
+    # An unbiased word has the times of the checked word in its place.
+    guessed = {(bare(reading.words[index].text).lower(), reading.words[index].start) for index in reading.unspoken}
+    early = tuple(
+        word
+        for word in free
+        if (word.start or 0) < OFFICIAL_ENGLISH_SECONDS and (bare(word.text).lower(), word.start) not in guessed
+    )
     return reading.text if early == reading.words else _joined(early, language)
 
 

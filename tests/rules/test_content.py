@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sebench.questions.speech import Doubt, Voicing
+from sebench.questions.speech import Doubt
 from sebench.rules import content, preservation, verdicts
 from tests.readings import edit, heard_case, reading
 
@@ -154,19 +154,17 @@ def test_a_word_lost_beside_the_edit_is_an_error_of_preservation(original, targe
 
 
 @pytest.mark.parametrize(
-    ("odds", "doubt", "voicing", "failed"),
+    ("odds", "doubt", "failed"),
     [
-        (12, Doubt(3, 0.5, -2), Voicing(0.7, 0.6), []),
-        (12, Doubt(3, 0.5, -2), Voicing(0.05, 0.6), ["edit_site_voiced"]),
-        (12, Doubt(3, 0.5, -2), Voicing(0, 0), []),  # whispered throughout
-        (3, Doubt(3, 0, -0.6), Voicing(1, 0.6), ["edit_odds"]),
-        (3, Doubt(1, 0, -0.6), None, []),  # the doubt is elsewhere
-        (12, Doubt(3, 3.5, -3.6), None, ["edit_site_bias"]),
+        (12, Doubt(3, 0.5, -2), []),
+        (3, Doubt(3, 0, -0.6), ["edit_odds"]),
+        (3, Doubt(1, 0, -0.6), []),  # the doubt is elsewhere
+        (12, Doubt(3, 3.5, -3.6), ["edit_site_bias"]),
     ],
 )
-def test_a_word_that_may_be_a_guess_must_be_borne_out_by_the_sound(odds, doubt, voicing, failed):
+def test_a_word_that_may_be_a_guess_needs_wider_odds(odds, doubt, failed):
     heard = reading(APATHY["transcript_target"], edit_odds=odds, doubts=(doubt,))
-    case = heard_case(COLD, heard, APATHY, voicing=voicing)
+    case = heard_case(COLD, heard, APATHY)
     verdict = content.corrected(case, case.sample.content)
     assert [key for key, measure in verdict.measures.items() if measure.missed_bound is not None] == failed
     assert verdict.passed is not bool(failed)

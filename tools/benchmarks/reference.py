@@ -91,8 +91,8 @@ def large(options):
         model = replace(model, settings={"weights": options.weights or "int8", "window": "full"})
         ours, _, seconds, building, running = pool.submit(_forward, model, scratch).result()
     print(
-        f"Random weights of large-v3's size, {model.settings['weights']}: building peaks at {building:.1f} GB, running at "
-        f"{running:.1f} GB; a window takes {seconds:.1f} core-seconds"
+        f"Random weights of large-v3's size, {model.settings['weights']}: building peaks at {building:.1f} GB, "
+        f"running at {running:.1f} GB; a window takes {seconds:.1f} core-seconds"
     )
     return np.isfinite(ours).all() and max(building, running) < MAX_GIGABYTES
 

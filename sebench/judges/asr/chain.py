@@ -6,6 +6,8 @@ a fault that could be its own mishearing.
 
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from sebench.questions.question import Language
 from sebench.questions.speech import Reading, Transcribe
 from sebench.text.align import align
@@ -58,9 +60,10 @@ def is_settled(reading: Reading, question: Transcribe) -> bool:
 
 
 def is_surely_edited(reading: Reading, question: Transcribe) -> bool:
-    """Whatever became of the other words."""
+    """It hears the target at the site with no bias, whatever became of the other words."""
+    unbiased = replace(reading, doubts=tuple(doubt for doubt in reading.doubts if doubt.bias))
     is_edited = (reading.edit_odds or 0) > 0
-    return is_edited and _site_is_clear(reading, question, _against_the_likelier_text(reading, question))
+    return is_edited and _site_is_clear(unbiased, question, _against_the_likelier_text(reading, question))
 
 
 def _against_the_likelier_text(reading: Reading, question: Transcribe) -> Outcome:

@@ -7,17 +7,18 @@ from typing import Literal, cast
 
 from msgspec.structs import replace
 
-from sebench.audio import Clip
+from sebench.audio import Clip, Samples
 from sebench.errors import JudgeUnavailableError, RunError
 from sebench.judges.asr.activity import envelope_of
 from sebench.judges.asr.chain import FIRST, LAST, is_clear, is_settled, is_surely_edited
 from sebench.judges.asr.self_check import transcribes_a_sentence
 from sebench.judges.asr.whisper.encoder import Memory
 from sebench.judges.asr.whisper.features import Floats
-from sebench.judges.asr.whisper.network import Network
+from sebench.judges.asr.whisper.network import Decoder, Network
 from sebench.judges.asr.whisper.spelling import Speller
 from sebench.judges.asr.whisper.transcription import Transcription
-from sebench.judges.asr.windows import excerpt, windows
+from sebench.judges.asr.whisper.unspoken import without_unspoken
+from sebench.judges.asr.windows import WINDOW_FRAMES, excerpt, windows
 from sebench.judges.judge import Context, Examples, Finding, Judge, Model, Settings
 from sebench.questions.question import Language
 from sebench.questions.speech import DetectLanguage, Reading, SpokenLanguage, Transcribe
@@ -38,7 +39,7 @@ class WhisperJudge(Judge):
 
     kind = "whisper"
     roles = ("asr-en", "asr-zh", FIRST, LAST)
-    revision = 2
+    revision = 3
     files = ("model.safetensors", "config.json", "generation_config.json", "tokenizer.json")
     settings = WhisperSettings
 
@@ -89,7 +90,7 @@ class WhisperJudge(Judge):
         sound, speller = envelope_of(clip), self._spellers[question.language]
         hearing = Transcription(self.network, speller, sound, lambda frames: self._encode(clip, frames), self._checked)
         reading = hearing.read(windows(sound, trim=not self._as_is), question.expected, question.rival)
-        reading = replace(reading, recogniser=self.name)
+        reading = without_unspoken(replace(reading, recogniser=self.name), question, clip.at_16k, self._not_speech)
 
         def finish() -> Reading:
             unbiased = hearing.unbiased()
@@ -107,6 +108,11 @@ class WhisperJudge(Judge):
     @cached_property
     def _spellers(self) -> dict[Language, Speller]:
         return {"en": Speller(self.network.vocabulary, "en"), "zh": Speller(self.network.vocabulary, "zh")}
+
+    def _not_speech(self, samples: Samples) -> float:
+        memory = self.network.encode(excerpt(samples, range(WINDOW_FRAMES), level=True))
+        no_speech, chances = Decoder(self.network, memory, "en").opening()
+        return no_speech + float(chances[self._spellers["en"].caption_openers].sum())
 
     def _first_window(self, clip: Clip) -> Memory:
         sound = envelope_of(clip)

@@ -24,6 +24,7 @@ WORDLESS_BABBLE_FRAMES = 150
 BABBLE_FRAMES = 45  # this much clear speech counts even if it comes out as one word
 BABBLE_SHARE = 0.7  # of the words that the speaker says in that time
 GUESSWORK = -0.8  # a shorter stretch must be read with more clarity than this, or repeat words of the draft
+SEVERAL_WORDS = 4  # more than a neighbour's edge could be misheard as
 MIN_WORD_FRAMES, USUAL_WORD_FRAMES = 8, 15
 UNCLEAR_WORD = {"en": "xxx", "zh": "x"}
 
@@ -158,7 +159,8 @@ class Transcription:
             return self._filled(words, stretch.frames, word_frames * BABBLE_SHARE) if is_all_new else words
         if frames < BABBLE_FRAMES:
             pairs = (self._speller.sound_of(one.text + other.text) for one, other in pairwise(words))
-            is_speech = is_enough and (done.clarity > GUESSWORK or any(pair in "".join(draft.whole) for pair in pairs))
+            is_plain = done.clarity > GUESSWORK or (needed == speechlike.CERTAIN and len(words) >= SEVERAL_WORDS)
+            is_speech = is_enough and (is_plain or any(pair in "".join(draft.whole) for pair in pairs))
         elif retry and not is_enough and heard.stretches:  # it heard a neighbour's edge, and skipped the rest again
             inner = max((one.frames for one in heard.stretches), key=len)
             return self._skipped_in(stretch._replace(frames=inner), draft, word_frames, retry=False)
