@@ -15,7 +15,7 @@ from sebench.questions.question import Measure
 from sebench.rules.case import Case, Verdict
 
 LEAST_REMOVED_DB = 0.35
-LEAST_UNDER_SPEECH_DB = 0.15
+LEAST_UNDER_SPEECH_DB = 0.3
 LEAST_GAIN = 0.02
 OFFICIAL_LEAST_GAIN = 0.0001  # any gain, in scores rounded to four places
 GATES = ("ovrl", "bak")

@@ -9,6 +9,7 @@ from sebench.judges.acoustic.dnsmos import DnsmosJudge
 from sebench.judges.acoustic.reverb import ReverbJudge
 from sebench.judges.acoustic.tagger import TaggerJudge, _during_speech
 from sebench.questions.acoustics import Deconvolution, FindRemoval, Quality, Removal, Room, Scene
+from sebench.rules import enhancement
 from tests import demo_speech
 from tests.small_models import write_tagger
 from tests.support import needs_shared
@@ -245,3 +246,12 @@ def test_music_beside_the_speech_is_no_background():
     alone = music[: 3 * RATE] * speech.std() / music.std()
     for output in np.r_[alone, speech], np.r_[speech, alone]:
         assert verdicts(context, MUSIC, speech, output) == (True, False)
+
+
+@needs_shared
+def test_removing_birdsong_counts_under_the_speech(context):
+    birds = sounds.speech("backgrounds/outdoor_birds.flac")
+    for row in corpus_rows("en")[:60:12]:
+        clean = sounds.speech(row["path"])
+        removal = context.ask(FindRemoval(context.add(sounds.with_noise(clean, birds, 5)), context.add(clean)))
+        assert removal.under_speech_db >= enhancement.LEAST_UNDER_SPEECH_DB

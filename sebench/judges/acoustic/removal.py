@@ -45,13 +45,14 @@ def removed_db(path: Alignment) -> float:
     before, after = path.source_bands[path.source_frames[steps]], path.output_bands[path.output_frames[steps]]
     weakest = np.minimum(before.mean(axis=0), after.mean(axis=0))
     floor = DEEPEST + FAINTEST / (weakest + 1e-20)
-    return round(_depth_db(after, floor) - _depth_db(before, floor), 2) + 0.0
+    return round(float(_depths_db(after, floor).mean() - _depths_db(before, floor).mean()), 2) + 0.0
 
 
 def removed_under_speech_db(path: Alignment) -> float:
-    """How much further the spectrum dips within the frames that hold speech.
+    """How much further the spectrum dips within the frames that hold speech, in the half of the bands that gain most.
 
-    Each frame is taken against its own level too, so no gate, expander or other gain over time moves this.
+    Each frame is taken against its own level too, so no gate, expander or other gain over time moves this. The other
+    bands are left out because a fitful noise, such as birdsong, makes dips of its own.
     """
     spoken = speech_frames(path.output_bands) & (path.output_bands.sum(axis=1) > SPOKEN)
     one_to_one = (np.diff(path.source_frames, prepend=-1) > 0) & (np.diff(path.output_frames, prepend=-1) > 0)
@@ -63,8 +64,8 @@ def removed_under_speech_db(path: Alignment) -> float:
     kept = (gains >= KEPT_BAND * np.median(gains)) & (after.mean(axis=0) > FAINTEST_BAND)
     if not kept.any():
         return 0.0
-    was, now = (_depth_db(_balanced(bands[:, kept]), DEEPEST) for bands in (before, after))
-    return round(now - was, 2) + 0.0
+    was, now = (_depths_db(_balanced(bands[:, kept]), DEEPEST) for bands in (before, after))
+    return round(float(np.sort(now - was)[len(now) // 2 :].mean()), 2) + 0.0
 
 
 def _balanced(bands: Frames) -> Frames:
@@ -75,5 +76,5 @@ def _balanced(bands: Frames) -> Frames:
     return bands
 
 
-def _depth_db(bands: Frames, floor: Frames | float) -> float:
-    return -10 * float(np.log10(bands / (bands.mean(axis=0) + 1e-20) + floor).mean())
+def _depths_db(bands: Frames, floor: Frames | float) -> Frames:
+    return np.asarray(-10 * np.log10(bands / (bands.mean(axis=0) + 1e-20) + floor).mean(axis=0))
