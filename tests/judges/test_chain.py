@@ -53,6 +53,14 @@ def test_an_edit_site_is_clear_only_with_wide_odds_and_no_doubt(heard, clear):
     assert (is_clear(heard, question), is_settled(heard, question)) == (clear, clear)
 
 
+def test_a_long_clip_may_have_a_slip_and_is_broken_by_a_lost_passage():
+    words = [f"{TEXT} {name}" for name in ("red", "blue", "green", "black", "white", "brown")]
+    question, doubts = Transcribe("x", "en", " ".join(words)), tuple(Doubt(index, 0, -2) for index in range(20))
+    assert is_clear(reading(question.expected.replace("blue", "glue")), question)
+    assert not is_clear(reading(question.expected.replace("cat", "cut")), question)
+    assert is_clear(reading(" ".join([*words[:4], *["mumble"] * 22]), doubts=doubts), question)
+
+
 def test_with_no_expected_text_the_first_recogniser_settles_nothing():
     assert not is_clear(reading(TEXT), Transcribe("x", "en"))
 

@@ -20,11 +20,12 @@ FIRST, LAST = "asr-first", "asr-last"  # roles
 MAX_WRONG = 0.04  # so that a long clip need not be faultless
 MAX_DOUBTFUL = 0.1  # so that the words pass even if every biased one is wrong
 MISSING_OR_ADDED = 0.25
-LOST_PASSAGE = 0.2
+IN_LOST_PASSAGES = 0.12
 MAX_MATCHED = 0.2  # by other speech, or by a mumble
 
 # Words
-LEAST_MISSING_OR_ADDED, LEAST_WITH_SKIPPED, LEAST_PASSAGE = 3, 5, 15
+LEAST_MISSING_OR_ADDED, LEAST_WITH_SKIPPED = 3, 5
+PASSAGE, LEAST_IN_PASSAGES = 10, 15
 
 # Natural logs
 SLIGHT_BIAS = {"en": 0.0, "zh": 2.0}  # in English any bias is an error under the official rules
@@ -77,7 +78,8 @@ def _against_the_likelier_text(reading: Reading, question: Transcribe) -> Outcom
 def _is_broken(reading: Reading, found: Outcome) -> bool:
     """Mishearing puts one word for another here and there. It seldom changes their number, or takes a whole passage."""
     errors = found.rest_errors()
-    if max(errors.values(), default=0) >= max(LOST_PASSAGE * found.rest_units, LEAST_PASSAGE):
+    in_passages = sum(count for count in errors.values() if count >= PASSAGE)
+    if in_passages >= max(IN_LOST_PASSAGES * found.rest_units, LEAST_IN_PASSAGES):
         return True
     changed = sum(min(count, abs(len(block.expected) - len(block.heard))) for block, count in errors.items())
     least = max(MISSING_OR_ADDED * found.rest_units, LEAST_WITH_SKIPPED if reading.skipped else LEAST_MISSING_OR_ADDED)
