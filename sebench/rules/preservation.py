@@ -19,8 +19,8 @@ from sebench.rules.case import Case, Verdict
 from sebench.rules.readings import transcribe_output, transcribe_source
 from sebench.text import edit
 from sebench.text import official as official_text
-from sebench.text.align import align, diff
-from sebench.text.said import bare, biased_words, officially_said, said
+from sebench.text.align import align
+from sebench.text.said import biased_words, doubtful_in_both, officially_said, said
 from sebench.text.tokens import has_words
 
 MAX_ERROR = 0.10
@@ -122,12 +122,8 @@ def _own_errors(case: Case) -> int:
     language, reading = case.sample.language, case.ask(transcribe_output(case))
     alike = replace(transcribe_source(case), recogniser=reading.recogniser)
     source = reading if case.output == case.source else case.ask(alike)
-    # A word that is hard to make out in the source may need as much help in the output.
-    doubted = {bare(source.words[doubt.word].text) for doubt in source.doubts}
-    pieces = diff(case.sample.transcript, source.text, language)
-    misheard = " ".join(piece.expected for piece in pieces if piece.kind != "equal")
-    doubted |= {word for index in reading.unfounded if (word := bare(reading.words[index].text)) in misheard}
-    after, before = said(reading, language, doubted), said(source, language, doubted)
+    after = said(reading, language, doubtful_in_both(reading, source, language))
+    before = said(source, language, doubtful_in_both(source, reading, language))
     return _outcome(case, after).errors_beyond(align(before, after, language))
 
 

@@ -12,7 +12,7 @@ from sebench.text.annotation import standardise
 OFFICIAL_ENGLISH_SECONDS = 30
 
 
-def said(reading: Reading, language: Language, trusted: Collection[str] = ()) -> str:
+def said(reading: Reading, language: Language, trusted: Collection[int] = ()) -> str:
     """The recogniser's text, with the speech it skipped put in, and the unfounded words left out unless `trusted`."""
     if not reading.skipped and not reading.unfounded:
         return reading.text
@@ -61,16 +61,25 @@ def words_at(reading: Reading, heard: Side, units: Iterable[int]) -> list[int]:
     return [index for index in indices if index is not None]
 
 
+def doubtful_in_both(reading: Reading, source: Reading, language: Language) -> set[int]:
+    """The unfounded words that are as hard to make out in the source: doubted at that place, or not heard there."""
+    found, biased = align(source.text, reading.text, language), {doubt.word for doubt in reading.doubts if doubt.bias}
+    doubted, clear, shared = {doubt.word for doubt in source.doubts}, set[int](), set[int]()
+    for block in (block for block in found.blocks if not block.errors):
+        for before, after in zip(block.expected, block.heard, strict=True):
+            is_doubted = _places(source.words, found.expected, [before]) & doubted
+            (shared if is_doubted else clear).update(_places(reading.words, found.heard, [after]))
+    return {index for index in reading.unfounded if index in shared or index in biased - clear}
+
+
 def bare(text: str) -> str:
     return text.strip(".,;:!?。、 ")
 
 
-def _said_words(reading: Reading, trusted: Collection[str] = ()) -> list[tuple[Word, int | None]]:
+def _said_words(reading: Reading, trusted: Collection[int] = ()) -> list[tuple[Word, int | None]]:
     """In the order of speech, each with its index among the reading's `words`."""
     found: list[tuple[Word, int | None]] = [
-        (word, index)
-        for index, word in enumerate(reading.words)
-        if index not in reading.unfounded or bare(word.text) in trusted
+        (word, index) for index, word in enumerate(reading.words) if index not in reading.unfounded or index in trusted
     ]
     return sorted([*found, *((word, None) for word in reading.skipped)], key=lambda pair: pair[0].start or 0)
 

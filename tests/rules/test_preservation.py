@@ -77,6 +77,9 @@ def test_a_word_that_is_doubtful_in_the_source_may_be_so_in_the_output():
     output = reading(TEN, unfounded=(1, 4))
     assert preservation.corrected(heard_case(TEN, output, source=reading(TEN, doubts=(Doubt(4, 1, -2),)))).passed
     assert not preservation.corrected(heard_case(TEN, output)).passed
+    text = TEN.replace("door", "kitten")  # the same word at another place
+    source = reading(text, doubts=(Doubt(9, 1, -2),))
+    assert not preservation.corrected(heard_case(text, reading(text, unfounded=(1, 4)), source=source)).passed
 
 
 def test_the_official_english_reading_is_the_free_one_and_the_bias_is_shown():
