@@ -130,8 +130,9 @@ def test_the_recipe_scores_and_verifies_all_eight_tasks(island):
     assert island.run("python -c 'import sebench; print(sebench.__file__)'").startswith(str(island.folder / "env"))
 
 
-def test_the_check_of_the_carried_models_fails_the_two_stand_ins_alone(island):
-    assert re.findall(r"^FAILED +(\S+)", island.checked, re.MULTILINE) == ["speaker", "tagger"]
+def test_the_check_of_the_carried_models_fails_the_stand_ins_alone(island):
+    """The emotion head fails too, since whisper-tiny stands in for the whisper-base that it was trained on."""
+    assert re.findall(r"^FAILED +(\S+)", island.checked, re.MULTILINE) == ["speaker", "tagger", "emotion"]
     assert re.search(r"^ok +asr-zh +whisper-tiny", island.checked, re.MULTILINE)
 
 

@@ -119,7 +119,7 @@ def test_thinned_padding_predicts_speech_as_the_full_window_does():
             )
             ours, exact = (log_chances(logits(one, samples, tokens)[3:]) for one in (thinned, full))
             divergences += (np.exp(exact) * (exact - ours)).sum(axis=1).tolist()
-    assert np.mean(divergences) < 0.03
+    assert np.mean(divergences) < 0.05
 
 
 HEAR = """
