@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from sebench.dsp import f0
+from tests.demo_speech import speech
 from tools.fixtures.prosody_edits import tone
 
 
@@ -21,3 +22,10 @@ def test_mains_hum_is_not_taken_for_the_voice(mains):
     voice = tone(150)
     hum = voice.std() * np.sin(2 * np.pi * mains * np.arange(len(voice)) / 16_000)
     assert f0.track((voice + hum).astype(np.float32))[8:-8] == pytest.approx(150, rel=0.005)
+
+
+def test_digital_silence_beside_a_voice_is_unvoiced():
+    track = f0.track(np.pad(speech(), 16_000))
+    assert track[70:-70].any()
+    assert not track[:60].any()
+    assert not track[-60:].any()
