@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from sebench.errors import JudgeUnavailableError, SebenchError
-from sebench.judges.asr.chain import is_clear, is_settled
+from sebench.judges.asr.chain import in_order, is_clear, is_settled
 from sebench.judges.asr.whisper.recogniser import WhisperJudge
 from sebench.judges.judge import Model
 from sebench.models.profiles import choose_roles, load_profile
@@ -129,3 +129,8 @@ def test_turbo_is_pulled_only_for_a_profile_that_asks_it():
     every = choose_roles(None, diagnostics=False)
     assert "asr-last" not in model_files(load_profile()).with_used(every)
     assert "asr-last" in model_files(load_profile("careful")).with_used(every)
+
+
+def test_each_recogniser_is_named_once_and_in_the_order_that_it_is_asked():
+    assert in_order("asr-first", ()) == ["asr-first"]
+    assert in_order("asr-zh", ("asr-last", "asr-first")) == ["asr-first", "asr-zh", "asr-last"]

@@ -36,7 +36,7 @@ SHORT_WORD_BYTES = 3  # one Chinese character, or "the": the sentence alone can 
 
 
 def in_order(role: str, chain: Collection[str]) -> list[str]:
-    return [one for one in (FIRST, role, LAST) if one == role or one in chain]
+    return [FIRST] * (FIRST in chain) + [role] + [LAST] * (LAST in chain)
 
 
 def is_clear(reading: Reading, question: Transcribe) -> bool:

@@ -112,7 +112,9 @@ def _go_on(
             done.cursor, place, size, misses = found, found, RETRY_TOKENS, 0
         else:
             misses += 1
-            place, size = _next_word(draft, done.cursor, speller), GUESS_TOKENS * (misses <= MAX_GUESSES)
+            place = _next_word(draft, done.cursor, speller)
+            # One word in place of another is the usual miss, and the draft then goes on.
+            size = RETRY_TOKENS if misses == 1 else GUESS_TOKENS * (misses <= MAX_GUESSES)
     return done
 
 

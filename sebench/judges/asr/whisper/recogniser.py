@@ -39,7 +39,7 @@ class WhisperJudge(Judge):
 
     kind = "whisper"
     roles = ("asr-en", "asr-zh", FIRST, LAST)
-    revision = 4
+    revision = 5
     files = ("model.safetensors", "config.json", "generation_config.json", "tokenizer.json")
     settings = WhisperSettings
 
