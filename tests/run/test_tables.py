@@ -89,3 +89,15 @@ def test_check_exits_0_only_for_a_precise_edit(tmp_path):
     assert "-12 dB needs" in " ".join(command(*pair, *text, "--volume", "-12", expect=1)[0].split())
     assert "faster, slower" in command(*pair, "--speed", "quick", expect=2)[1]
     assert "sebench check" in command("score", source, output, expect=2)[1]
+
+
+def test_an_untouched_copy_does_not_earn_a_sign_or_a_currency(tmp_path):
+    source, scorer = (
+        demo.DATA / "data/content_editing/audio/en_insert.flac",
+        sebench.Scorer(models=stand_in_models(tmp_path)),
+    )
+    text = "My sister bought {} roses at the market today."
+    for number in ("-25", "$25"):
+        row = {"text": text.format("25"), "target_text": text.format(number)}
+        result = scorer.judge(row, source=source, output=source)
+        assert (result.target, result.preservation) == (False, True), number
