@@ -8,13 +8,17 @@ import sys
 from pathlib import Path
 
 import pytest
+import soundfile
 
-from sebench import demo, folders
+from sebench import audio, demo, folders
 from sebench.models.cards import BUNDLED
-from tests.hub_server import Hub, serve_release
+from tests.demo_speech import speech
+from tests.hub_server import Hub, serve_model, serve_release
 from tests.llm_support import write_official_cache
+from tests.small_models import stand_in_models
 from tools.fixtures.corpus import ROOT
 from tools.fixtures.llm_server import LanguageModelServer
+from tools.fixtures.prosody_edits import overlap_add
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 EXAMPLE_SERVER = "http://localhost:8080/v1"
@@ -50,7 +54,7 @@ def machine(tmp_path_factory):
 
     root = tmp_path_factory.mktemp("machine")
     # Fetched now, while the real hub is in reach.
-    subprocess.run([sys.executable, "-m", "sebench", "models", "pull", "asr-en"], check=True)
+    subprocess.run([sys.executable, "-m", "sebench", "models", "pull", "asr-first", "asr-en"], check=True)
     (root / "home").mkdir()
     for kept in (folders.models(), folders.built()):
         kept.mkdir(parents=True, exist_ok=True)
@@ -59,8 +63,11 @@ def machine(tmp_path_factory):
         serve_release(hub, demo.DATA, root)
         cards = shutil.copytree(BUNDLED, root / "cards")
         shutil.copy(root / "test-release.toml", next(cards.glob("datasets/*.toml")))
+        speaker = stand_in_models(root / "stand-ins") / "speaker"
+        settings = (BUNDLED / "cards/campplus.toml").read_text("utf-8").partition("[settings]\n")[2]
+        serve_model(hub, speaker, cards / "cards/campplus.toml", "speaker", settings=settings)
         # Python imports this file at start-up, so every process finds the altered cards.
-        redirect = f"from sebench.catalog import cards\ncards.BUNDLED = cards.Path({str(cards)!r})\n"
+        redirect = f"from sebench.models import cards\ncards.BUNDLED = cards.Path({str(cards)!r})\n"
         (root / "sitecustomize.py").write_text(redirect)
         yield hub.env(root) | {
             "HF_HUB_CACHE": HF_HUB_CACHE,
@@ -68,6 +75,17 @@ def machine(tmp_path_factory):
             "PYTHONPATH": str(root),
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         }
+
+
+def write_own_edits(folder, page):
+    """The pair and the table that the examples name. A page may show a table of its own."""
+    source = speech("en", 2)
+    slower = overlap_add(source, 0.8)
+    (folder / "my-outputs").mkdir()
+    outputs = {"my-outputs/short": source, "my-outputs/slow": slower, "my-outputs/codec": source}
+    for name, samples in (outputs | {"source": source, "output": slower}).items():
+        soundfile.write(folder / f"{name}.wav", samples, audio.RATE)
+    (folder / "edits.csv").write_text([*blocks(page, "csv"), *blocks(ROOT / "docs/tables.md", "csv")][0], "utf-8")
 
 
 @pytest.mark.accept
@@ -79,6 +97,7 @@ def test_the_commands_run(page, machine, tmp_path, tmp_path_factory, store_folde
     (store_folder / "measurements").symlink_to(measurements)
     for name, system in (("outputs", "good"), ("other-outputs", "poor")):
         shutil.copytree(demo.SYSTEMS[system], tmp_path / name)
+    write_own_edits(tmp_path, page)
     write_official_cache(tmp_path / ".cache" / "eval_llm_judge", tmp_path / "outputs")
     with LanguageModelServer() as server:
         environment = os.environ | machine | server.gemini_environment

@@ -3,6 +3,8 @@
 Whisper fails when the padding is cut off: attention rests there when it has nothing to read. But the padding's keys
 and values hardly depend on the clip. So they are computed once, and each head's are gathered into a few clusters. A
 cluster's mean stands for its members when the log of their number is added to its attention logit.
+
+Speech is never thinned: merging like neighbours costs 0.4 points of error in English, and 1.0 in Mandarin.
 """
 
 from collections.abc import Iterable
