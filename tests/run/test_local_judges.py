@@ -77,7 +77,7 @@ def test_downloads_list_each_absent_model_once():
 
 
 def test_the_judges_that_differ_from_the_papers_are_named(tmp_path):
-    everywhere = {"asr-zh", "speaker", "tagger", "utmos"}
+    everywhere = {"asr-zh", "speaker", "tagger", "emotion", "utmos"}
     assert local_judges(load_profile()).differs_from_paper(ROLES).keys() == everywhere | {"asr-en", "pitch"}
     paper = local_judges(load_profile("paper")).differs_from_paper([*ROLES, "llm"])
     assert paper.keys() == everywhere | {"asr-en"} and paper["asr-en"] == "Whisper large-v3 in plain fp32"

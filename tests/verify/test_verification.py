@@ -90,10 +90,9 @@ def test_a_measure_that_the_rules_never_gave_is_caught(scored):
 @pytest.mark.parametrize("processor", [None, "another"])
 def test_failures_dropped_through_their_evidence_are_caught_by_remeasuring(scored, processor):
     lines, before = read_lines(scored.run / "evidence.jsonl"), sebench.load_run(scored.run)
-    pitched = {sample.output_hash for sample in before.samples if "shift_semitone" in sample.measures}
     for line in lines:
-        if line["kind"] == "pitch" and line["question"]["output"] in pitched:
-            line["answer"]["source"]["median_hz"] = None
+        if line["kind"] == "file-pitch":
+            line["answer"]["median_hz"] = None
     write_lines(scored.run / "evidence.jsonl", lines)
     info = json.loads((scored.run / "run.json").read_bytes())
     (scored.run / "run.json").write_text(json.dumps(info | {"processor": processor or info["processor"]}))
