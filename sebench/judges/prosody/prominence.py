@@ -14,6 +14,7 @@ from sebench.dsp.spectra import Frames, framed, mel_power, moving_mean
 from sebench.questions.prosody import ENERGY_WEIGHT, LENGTH_WEIGHT, PITCH_WEIGHT, Emphasis, Prominence, Span
 
 EPSILON = 1e-8
+DECIMALS = 4  # of a change; the levels behind it are float32
 RMS_SIZE = 1024
 LEAST_WINDOW_SECONDS = 0.02
 
@@ -134,7 +135,9 @@ def _emphasis(moments: Moments, word: Indices, rest: Indices) -> Emphasis | None
     changes = _no_further(against_rest(_changes, moments), against_rest(_changes, _without_curves(moments, rest)))
     chance = np.sqrt(np.square(changes[1:]).mean(axis=0))
     changes[:, 0] = _no_further(changes[:, 0], HARMONIC_SLACK * against_rest(_harmonic_change, moments))
-    totals = changes[1:] @ WEIGHTS
+    # Rounded before the rival is chosen, since in a copy all stretches tie but for their last bits.
+    changes, chance = changes.round(DECIMALS) + 0.0, chance.round(DECIMALS)
+    totals = (changes[1:] * WEIGHTS).sum(axis=1)
     rival_at = float(np.median(stretches[totals.argmax()])) * FRAME_SECONDS
     return Emphasis(_rounded(*changes[0]), _rounded(*chance), round(float(totals.max()), 4), round(rival_at, 2))
 
