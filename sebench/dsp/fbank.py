@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from sebench.audio import RATE, Samples
-from sebench.dsp.spectra import Frames
+from sebench.dsp.spectra import Frames, spectrum_of
 
 Window = Literal["povey", "hamming", "hanning"]
 
@@ -26,7 +26,7 @@ def frames_of(samples: Samples) -> Frames:
 def log_mel(frames: Frames, window: Window) -> Frames:
     centred = frames - frames.mean(axis=1, keepdims=True)
     emphasised = centred - np.float32(PRE_EMPHASIS) * np.hstack([centred[:, :1], centred[:, :-1]])
-    spectrum = np.fft.rfft(emphasised * _WINDOWS[window].astype(np.float32), FFT_SIZE)
+    spectrum = spectrum_of(emphasised * _WINDOWS[window].astype(np.float32), FFT_SIZE)
     energies = (spectrum.real**2 + spectrum.imag**2) @ _bank()
     return np.log(np.maximum(energies, np.finfo(np.float32).eps), dtype=np.float32)
 

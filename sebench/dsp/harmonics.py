@@ -14,7 +14,7 @@ from sebench.audio import RATE, Samples
 from sebench.dsp import f0
 from sebench.dsp.alignment import FRAME_SECONDS, Alignment, Mask, Times
 from sebench.dsp.dtw import Indices
-from sebench.dsp.spectra import BLOCK_FRAMES, Frames, framed, moving_mean
+from sebench.dsp.spectra import BLOCK_FRAMES, Frames, framed, moving_mean, spectrum_of
 
 Floats = npt.NDArray[np.floating]
 
@@ -121,7 +121,7 @@ def _blocks(seconds: Floats) -> list[Indices]:
 
 def _spectra(samples: Samples, centres: Indices) -> Frames:
     windows = framed(samples, SIZE, 1)[centres.clip(0, len(samples))]
-    return np.abs(np.fft.rfft(windows * np.hanning(SIZE).astype(np.float32))[:, :BINS])
+    return np.abs(spectrum_of(windows * np.hanning(SIZE).astype(np.float32))[:, :BINS])
 
 
 def _salience(samples: Samples, seconds: Floats) -> Frames:

@@ -18,9 +18,15 @@ def framed(samples: Samples, size: int, hop: int) -> Frames:
     return sliding_window_view(np.pad(samples, (size // 2, size - size // 2)), size)[::hop]
 
 
+def spectrum_of(frames: Frames, size: int | None = None) -> npt.NDArray[np.complex64]:
+    """Along the last axis. With its default scaling numpy works in double precision, several times slower."""
+    size = size or frames.shape[-1]
+    return np.asarray(np.fft.rfft(frames, size, norm="forward") * np.float32(size))
+
+
 def windowed_power(frames: Frames) -> Frames:
     """The power spectrum along the last axis, through a Hann window."""
-    spectrum = np.fft.rfft(frames * np.hanning(frames.shape[-1] + 1)[:-1].astype(np.float32))
+    spectrum = spectrum_of(frames * np.hanning(frames.shape[-1] + 1)[:-1].astype(np.float32))
     return np.asarray(spectrum.real**2 + spectrum.imag**2)
 
 

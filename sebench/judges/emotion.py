@@ -61,6 +61,7 @@ class Head(NamedTuple):
 class EmotionJudge(Judge):
     kind = "emotion"
     roles = (EMOTION_ROLE,)
+    revision = 2
     files = (HEAD_FILE,)
     uses = (FIRST, "speaker")
 

@@ -46,7 +46,7 @@ class SpeakerSettings(Settings, frozen=True):
 class SpeakerJudge(Judge):
     kind = "speaker"
     roles = ("speaker",)
-    revision = 2
+    revision = 3
     files = ("model.onnx",)
     settings = SpeakerSettings
 

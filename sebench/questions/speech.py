@@ -44,7 +44,9 @@ class Transcribe(Question[Reading], frozen=True):
     language: Language
     expected: str = ""  # what should be said, which a recogniser may use as a draft
     rival: str = ""  # what was said before a content edit; the draft must not favour `expected` over it
-    recogniser: str = ""  # the one of a chain that must answer, so that two readings can be compared
+    # The one of a chain whose slips or odds are to be compared with those in its reading of another clip. The answer
+    # has no `unbiased` words, and may come from an earlier one that finds no slip.
+    recogniser: str = ""
 
     @property
     def role(self) -> str:

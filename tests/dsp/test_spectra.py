@@ -15,6 +15,14 @@ def test_power_is_scipys_across_blocks():
     np.testing.assert_allclose(spectra.power(NOISE, 256, 32), expected, rtol=1e-3, atol=1e-3)
 
 
+@pytest.mark.parametrize("size", [None, 512])
+def test_a_spectrum_in_single_precision_is_that_in_double(size):
+    frames = NOISE[:4000].reshape(10, 400)
+    found = spectra.spectrum_of(frames, size)
+    assert found.dtype == np.complex64
+    np.testing.assert_allclose(found, np.fft.rfft(frames.astype(float), size), atol=1e-4)
+
+
 @pytest.mark.accept
 def test_the_mel_bank_is_librosas():
     import librosa

@@ -1,20 +1,27 @@
 from functools import cache
 
+import numpy as np
 import pytest
 
+from sebench.audio import RATE
+from sebench.dsp.activity import HOP
 from sebench.errors import JudgeUnavailableError, SebenchError
-from sebench.judges.asr.chain import in_order, is_clear, is_settled
+from sebench.judges.asr.chain import has_no_slip, in_order, is_clear, is_settled
 from sebench.judges.asr.whisper.recogniser import WhisperJudge
+from sebench.judges.asr.whisper.transcription import Transcription
 from sebench.judges.judge import Model
 from sebench.models.profiles import choose_roles, load_profile
 from sebench.questions.speech import Doubt, Transcribe, Word
 from tests import demo_speech
 from tests.readings import reading
+from tools.demo import sounds
+from tools.fixtures import damage
 from tools.fixtures.checkpoints import published
 from tools.fixtures.context import MemoryContext, local_judges, model_files
 
 TEXT = "one cat and her kitten sat down by the door"
 EDITED = TEXT.replace("kitten", "puppy")
+OTHER_WORDS = "one dog and his puppy sat down by the gate"
 
 
 @pytest.mark.parametrize(
@@ -25,6 +32,8 @@ EDITED = TEXT.replace("kitten", "puppy")
         (reading(TEXT, doubts=(Doubt(1, 1, -2), Doubt(4, 1, -2))), False),
         (reading(TEXT, wordless_seconds=0.6), False),
         (reading(TEXT.replace("cat and", "cut on")), False),
+        (reading(OTHER_WORDS), True),
+        (reading(OTHER_WORDS, doubts=(Doubt(1, 0, -1), Doubt(4, 0, -1))), False),
         (reading("one cat and her kitten sat"), True),
         (reading("one cat and her kitten sat", doubts=(Doubt(1, 0, -2), Doubt(4, 0, -2))), False),
         (reading(TEXT, skipped=(Word("xxx", 5, 5),) * 2), False),
@@ -46,6 +55,8 @@ def test_only_whole_words_and_gross_damage_are_clear(heard, clear):
         (reading(TEXT, edit_odds=-15), True),
         (reading(TEXT, edit_odds=-2), False),
         (reading(TEXT.replace("kitten", "poppy"), edit_odds=15), False),
+        (reading(TEXT.replace("kitten", "mitten"), edit_odds=-15), True),
+        (reading(TEXT.replace("kitten", "mitten"), edit_odds=-2), False),
     ],
 )
 def test_an_edit_site_is_clear_only_with_wide_odds_and_no_doubt(heard, clear):
@@ -59,6 +70,21 @@ def test_a_long_clip_may_have_a_slip_and_is_broken_by_a_lost_passage():
     assert is_clear(reading(question.expected.replace("blue", "glue")), question)
     assert not is_clear(reading(question.expected.replace("cat", "cut")), question)
     assert is_clear(reading(" ".join([*words[:4], *["mumble"] * 22]), doubts=doubts), question)
+
+
+@pytest.mark.parametrize(
+    ("heard", "none"),
+    [
+        (reading(TEXT), True),
+        (reading("quite another thing was said here at some length"), True),
+        (reading(TEXT, doubts=(Doubt(1, 1, -2), Doubt(4, 1, -2))), False),
+        (reading(TEXT.replace("cat", "cut")), False),
+        (reading(OTHER_WORDS), False),
+        (reading(""), False),
+    ],
+)
+def test_a_source_has_no_slip_if_it_plainly_says_its_text_or_quite_another(heard, none):
+    assert has_no_slip(heard, Transcribe("x", "en", TEXT)) is none
 
 
 def test_with_no_expected_text_the_first_recogniser_settles_nothing():
@@ -89,8 +115,24 @@ def test_the_last_recogniser_is_asked_only_where_a_fault_could_be_mishearing():
 def test_a_question_may_name_its_recogniser():
     chain = WhisperJudge(published("whisper-tiny", chain=("asr-first",)))
     context, (text, samples) = MemoryContext({"asr-first": base(), "asr-en": chain}), demo_speech.sentence("en")
+    slipped = text.replace("green", "purple")
+
+    def answering(name, *texts):
+        return context.ask(Transcribe(context.add(samples), "en", *texts, recogniser=name)).recogniser
+
     for name in ("whisper-base", "whisper-tiny"):
-        assert context.ask(Transcribe(context.add(samples), "en", text, recogniser=name)).recogniser == name
+        assert answering(name, slipped) == answering(name, text, slipped) == name
+        assert answering(name, text) == "whisper-base"
+
+
+@pytest.mark.parametrize(("is_speech", "name"), [(False, "whisper-base"), (True, "whisper-tiny")])
+def test_wordless_sound_is_heard_again_alone_and_only_speech_there_passes_the_clip_on(is_speech, name, monkeypatch):
+    chain, asked = WhisperJudge(published("whisper-tiny", chain=("asr-first",))), []
+    monkeypatch.setattr(Transcription, "finds_speech", lambda _, wordless, text: asked.extend(wordless) or is_speech)
+    context, (text, samples) = MemoryContext({"asr-first": base(), "asr-en": chain}), demo_speech.sentence("en")
+    output = np.concatenate([samples, damage.beside(samples, sounds.laugh())])
+    assert context.ask(Transcribe(context.add(output), "en", text)).recogniser == name
+    assert [one.stretch.frames.start * HOP for one in asked] == pytest.approx([len(samples)], abs=RATE / 2)
 
 
 def profile(folder, text):

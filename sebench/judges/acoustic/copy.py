@@ -26,6 +26,7 @@ TINY = 1e-20
 class CopyJudge(Judge):
     kind = "copy"
     roles = ("copy",)
+    revision = 2
 
     def measure(self, question: FindChange, context: Context, /) -> Change:
         return change(context.clip(question.source).at_16k, context.clip(question.output).at_16k)

@@ -29,7 +29,7 @@ NOISE_FLOOR = 10**-3.25 * LOUD_RMS  # hides dither, and the digital silence to w
 class DnsmosJudge(Judge):
     kind = "dnsmos"
     roles = ("dnsmos",)
-    revision = 3
+    revision = 4
     files = (FILE,)
 
     def __init__(self, model: Model) -> None:

@@ -13,7 +13,7 @@ from sebench.questions.acoustics import Deconvolution, Deconvolve, FitRoom, Room
 class ReverbJudge(Judge):
     kind = "reverb"
     roles = ("reverb",)
-    revision = 2
+    revision = 3
 
     def measure(self, question: Deconvolve | FitRoom, context: Context, /) -> Deconvolution | Room:
         source, output = context.clip(question.source), context.clip(question.output)

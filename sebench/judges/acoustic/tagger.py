@@ -30,7 +30,7 @@ MOST_EXCESS_DB = 2
 class TaggerJudge(Judge):
     kind = "tagger"
     roles = ("tagger",)
-    revision = 2
+    revision = 3
     files = (MODEL_FILE, LABELS_FILE)
 
     def __init__(self, model: Model) -> None:

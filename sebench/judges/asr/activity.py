@@ -17,6 +17,7 @@ def envelope_of(clip: Clip) -> Envelope:
 class ActivityJudge(Judge):
     kind = "activity"
     roles = ("activity",)
+    revision = 2
 
     def measure(self, question: FindActivity, context: Context, /) -> Activity:
         active = envelope_of(context.clip(question.audio)).active

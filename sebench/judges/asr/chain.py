@@ -19,17 +19,17 @@ FIRST, LAST = "asr-first", "asr-last"  # roles
 # Shares of the words outside the edit
 MAX_WRONG = 0.04  # so that a long clip need not be faultless
 MAX_DOUBTFUL = 0.1  # so that the words pass even if every biased one is wrong
-MISSING_OR_ADDED = 0.25
+MISSING_OR_ADDED = OTHER_WORDS = 0.25
 IN_LOST_PASSAGES = 0.12
 MAX_MATCHED = 0.2  # by other speech, or by a mumble
 
 # Words
-LEAST_MISSING_OR_ADDED, LEAST_WITH_SKIPPED = 3, 5
+LEAST_MISSING_OR_ADDED, LEAST_OTHER_WORDS, LEAST_WITH_SKIPPED = 3, 4, 5
 PASSAGE, LEAST_IN_PASSAGES = 10, 15
 
 # Natural logs
 SLIGHT_BIAS = {"en": 0.0, "zh": 2.0}  # in English any bias is an error under the official rules
-CLEAR_FIT = -0.35  # of the recogniser's own choices, on average
+CLEAR_FIT, SURE_FIT = -0.35, -0.15  # of the recogniser's own choices, on average
 EDITED_ODDS, UNEDITED_ODDS = 9.0, -5.0
 
 SHORT_WORD_BYTES = 3  # one Chinese character, or "the": the sentence alone can make a small model sure of it
@@ -44,12 +44,18 @@ def is_clear(reading: Reading, question: Transcribe) -> bool:
     if not question.expected or not reading.words:
         return False
     found = _against_the_likelier_text(reading, question)
-    matched = sum(len(block.expected) for block in found.alignment.blocks if not block.errors)
-    if matched <= MAX_MATCHED * len(found.alignment.expected.units) and found.rest_units >= LEAST_WITH_SKIPPED:
+    if _is_other_speech(found):
         return True
     if _is_broken(reading, found):
         return not question.rival or (not found.wrong_at_sites() and abs(reading.edit_odds or 0) >= EDITED_ODDS)
     return _is_whole(reading, found, question.language) and _site_is_clear(reading, question, found)
+
+
+def has_no_slip(reading: Reading, question: Transcribe) -> bool:
+    """Of a source. It plainly says its text, or plainly says another, so no mishearing of it could excuse an output."""
+    found = _against_the_likelier_text(reading, question)
+    is_exact = not found.alignment.errors and _is_whole(reading, found, question.language)
+    return bool(reading.words) and (is_exact or _is_other_speech(found))
 
 
 def is_settled(reading: Reading, question: Transcribe) -> bool:
@@ -75,20 +81,31 @@ def _against_the_likelier_text(reading: Reading, question: Transcribe) -> Outcom
     return outcome(*texts, heard, question.language)
 
 
+def _is_other_speech(found: Outcome) -> bool:
+    matched = sum(len(block.expected) for block in found.alignment.blocks if not block.errors)
+    return matched <= MAX_MATCHED * len(found.alignment.expected.units) and found.rest_units >= LEAST_WITH_SKIPPED
+
+
 def _is_broken(reading: Reading, found: Outcome) -> bool:
-    """Mishearing puts one word for another here and there. It seldom changes their number, or takes a whole passage."""
+    """Mishearing puts one word for another here and there. It seldom changes their number, or takes a whole passage.
+
+    Nor is it sure of itself in one word out of four.
+    """
     errors = found.rest_errors()
     in_passages = sum(count for count in errors.values() if count >= PASSAGE)
     if in_passages >= max(IN_LOST_PASSAGES * found.rest_units, LEAST_IN_PASSAGES):
         return True
+    clarity = sum(doubt.fit + doubt.bias for doubt in reading.doubts) / len(reading.words)
+    other_words = sum(errors.values()) - len(reading.unfounded) - len(reading.skipped)
+    if clarity > SURE_FIT and other_words >= max(OTHER_WORDS * found.rest_units, LEAST_OTHER_WORDS):
+        return True
     changed = sum(min(count, abs(len(block.expected) - len(block.heard))) for block, count in errors.items())
     least = max(MISSING_OR_ADDED * found.rest_units, LEAST_WITH_SKIPPED if reading.skipped else LEAST_MISSING_OR_ADDED)
-    is_heard_well = sum(doubt.fit + doubt.bias for doubt in reading.doubts) > CLEAR_FIT * len(reading.words)
-    return changed - len(reading.unfounded) >= least and is_heard_well and not reading.wordless_seconds
+    return changed - len(reading.unfounded) >= least and clarity > CLEAR_FIT and not reading.wordless_seconds
 
 
 def _is_whole(reading: Reading, found: Outcome, language: Language) -> bool:
-    errors = max(found.alignment.errors, len(reading.unfounded) + len(reading.skipped))
+    errors = max(sum(found.rest_errors().values()), len(reading.unfounded) + len(reading.skipped))
     biased = sum(doubt.bias > SLIGHT_BIAS[language] for doubt in reading.doubts)
     is_within = errors <= MAX_WRONG * found.rest_units and errors + biased <= MAX_DOUBTFUL * found.rest_units
     return is_within and not reading.wordless_seconds
@@ -97,10 +114,10 @@ def _is_whole(reading: Reading, found: Outcome, language: Language) -> bool:
 def _site_is_clear(reading: Reading, question: Transcribe, found: Outcome) -> bool:
     if not question.rival:
         return True
+    if reading.edit_odds is not None and reading.edit_odds <= UNEDITED_ODDS:
+        return True  # whatever is said there, it is not the target
     if reading.edit_odds is None or found.wrong_at_sites():
         return False
-    if reading.edit_odds < 0:
-        return reading.edit_odds <= UNEDITED_ODDS
     words = words_at(reading, found.alignment.heard, found.heard_at_sites())
     is_doubted = any(doubt.word in words for doubt in reading.doubts)
     letters = "".join(filter(str.isalnum, "".join(reading.words[index].text for index in words)))

@@ -28,6 +28,7 @@ CONTINUED = "@@"  # ends a part of an English word
 class ParaformerJudge(Judge):
     kind = "paraformer"
     roles = ("asr-zh",)
+    revision = 2
     files = (MODEL_FILE, TOKENS_FILE)
 
     def __init__(self, model: Model) -> None:

@@ -15,6 +15,7 @@ LEAST_FRAMES = 6
 class LevelJudge(Judge):
     kind = "level"
     roles = ("level",)
+    revision = 2
 
     def measure(self, question: CompareLevel, context: Context, /) -> LevelChange:
         source, output = context.clip(question.source), context.clip(question.output)

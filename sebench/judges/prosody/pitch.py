@@ -35,7 +35,7 @@ class PitchSettings(Settings, frozen=True):
 class PitchJudge(Judge):
     kind = "pitch"
     roles = ("pitch",)
-    revision = 8
+    revision = 9
     settings = PitchSettings
 
     def __init__(self, model: Model) -> None:

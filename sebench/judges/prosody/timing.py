@@ -28,7 +28,7 @@ STRETCHES_BESIDE_PAUSE = 2  # with fewer, it is the silence between the speech a
 class TimingJudge(Judge):
     kind = "timing"
     roles = ("timing",)
-    revision = 2
+    revision = 3
 
     def measure(self, question: CompareTiming, context: Context, /) -> Timing:
         source, output = context.clip(question.source), context.clip(question.output)

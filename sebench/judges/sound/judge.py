@@ -12,7 +12,7 @@ AUDIBLE_DB = -25  # for the self-check, whose noisy source is well above it
 class SoundJudge(Judge):
     kind = "sound"
     roles = ("sound",)
-    revision = 2
+    revision = 3
     uses = ("timing", "pitch")
 
     def measure(self, question: CompareSound | CompareOutsideEdits, context: Context, /) -> SoundChange | Locality:

@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 
 from sebench.audio import RATE, from_samples
-from sebench.dsp.activity import envelope
+from sebench.dsp.activity import HOP, envelope
 from sebench.judges.asr.activity import ActivityJudge
+from sebench.judges.asr.whisper import checking
+from sebench.judges.asr.whisper.guards import Stretch
 from sebench.judges.asr.whisper.recogniser import WhisperJudge
 from sebench.judges.asr.whisper.spelling import Speller
+from sebench.judges.asr.whisper.transcription import Wordless
 from sebench.judges.asr.whisper.word_times import split_words
 from sebench.judges.asr.windows import excerpt, windows
 from sebench.questions.speech import DetectLanguage, Transcribe
@@ -65,6 +68,52 @@ def test_the_unbiased_reading_is_the_free_one_and_costs_nothing_unless_the_draft
     passes.clear()
     assert transcribe(judge(), samples, "en", text.upper()).unbiased is None
     assert len(passes) == 1
+
+
+def leaning_on(monkeypatch, text, samples):
+    """A reading that forgives any character."""
+    monkeypatch.setattr(checking, "MARGIN", 50)
+    monkeypatch.setattr(checking, "SUBSTITUTE_MARGIN", 60)
+    return transcribe(judge(), samples, "zh", text)
+
+
+def test_a_biased_character_gives_way_to_the_recognisers_own_with_no_second_reading(monkeypatch, passes):
+    text, samples = demo_speech.sentence("zh", 0)
+    heard = leaning_on(monkeypatch, text.replace("早", "晚"), samples)
+    assert "明天晚上" in heard.text
+    assert "".join(word.text for word in heard.unbiased).startswith("明天早上")
+    assert sum(passes[1:]) <= 2  # a character has at most three tokens
+
+
+def test_a_character_that_was_not_said_is_not_in_the_unbiased_reading(monkeypatch):
+    text, samples = demo_speech.sentence("zh", 0)
+    heard = leaning_on(monkeypatch, text.replace("一起", "都一起"), samples)
+    assert "都" in heard.text
+    assert len(heard.unbiased) == len(heard.words) - 1
+    assert "都" not in [word.text for word in heard.unbiased]
+
+
+def test_the_shortlist_changes_no_mandarin_reading_even_of_english(monkeypatch):
+    text, speech = demo_speech.sentence("zh", 0)
+    english = demo_speech.speech("en", 1)
+    clips = [speech, demo_speech.speech("zh", 2), english, np.concatenate([speech[: len(speech) // 2], english])]
+    network, rows = judge().network, []
+    logits = network.logits
+    monkeypatch.setattr(network, "logits", lambda hidden: rows.append(len(hidden)) or logits(hidden))
+    shortlisted = [transcribe(judge(), clips[0], "zh", text).text]
+    assert not rows
+    shortlisted += [transcribe(judge(), clip, "zh", text).text for clip in clips[1:]]
+    monkeypatch.setattr(network.shortlist, "holds", lambda tokens: False)
+    assert shortlisted == [transcribe(judge(), clip, "zh", text).text for clip in clips]
+
+
+def test_speech_that_another_recogniser_took_for_no_words_is_found():
+    (text, speech), other = demo_speech.sentence("en", 0), demo_speech.speech("en", 3)
+    for added, is_speech in ((other, True), (damage.beside(speech, sounds.laugh()), False)):
+        clip = from_samples(np.concatenate([speech, added]), RATE)
+        _, transcription = judge().begin(clip, Transcribe(clip.id, "en", text))
+        stretch = Stretch(range(len(speech) // HOP, len(clip.samples) // HOP), "gate", "", is_apart=True)
+        assert transcription.finds_speech([Wordless(stretch, word_frames=15)], text) is is_speech
 
 
 @LANGUAGES

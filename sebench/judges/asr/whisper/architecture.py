@@ -6,7 +6,7 @@ import numpy as np
 from onnx import TensorProto
 
 from sebench.judges.asr.whisper.checkpoint import Shape
-from sebench.judges.asr.whisper.layers import Affine, Graph, Layers, integers
+from sebench.judges.asr.whisper.layers import Affine, Array, Graph, Layers, integers
 
 
 def stem(layers: Layers, shape: Shape) -> None:
@@ -85,9 +85,9 @@ def decoder(layers: Layers, shape: Shape, alignment_heads: list[tuple[int, int]]
     g.output("attention", g("Concat", *alignment, axis=0))
 
 
-def projection(layers: Layers, shape: Shape) -> None:
+def projection(layers: Layers, shape: Shape, tokens: Array | slice = np.s_[:]) -> None:
     hidden = layers.graph.input("hidden", ["rows", shape.d_model])
-    embedding = Affine(layers.tensor("decoder.embed_tokens.weight"))
+    embedding = Affine(layers.tensor("decoder.embed_tokens.weight")[tokens])
     layers.graph.output("logits", *replace(layers, by_row=True).project(hidden, embedding))
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sebench.dsp.dtw import Indices
 from sebench.judges.asr.whisper.features import Floats
 from sebench.judges.asr.whisper.network import Decoder, shared_length
 from sebench.judges.asr.whisper.spelling import Draft, Speller
@@ -28,6 +29,11 @@ class Check(NamedTuple):
     margin: float  # the lag that may be forgiven
     word: int | None  # the likeliest token but for punctuation, where a word is expected and that is not it
 
+    @property
+    def is_left_out(self) -> bool:
+        """The likelier sound comes later in the draft, or is the end of text."""
+        return self.lag > 0 and self.margin == MARGIN
+
 
 def check(logits: Floats, draft: Draft, index: int, speller: Speller) -> Check:
     """`index` may lie just past the draft, where the end of text is expected."""
@@ -36,7 +42,7 @@ def check(logits: Floats, draft: Draft, index: int, speller: Speller) -> Check:
     top = float(logits.max())
     near = np.flatnonzero(logits > top - CANDIDATE_RANGE)
     chances = np.exp(logits[near] - top)
-    ranked = np.argsort(-chances, kind="stable")[:CANDIDATES]
+    ranked = _likeliest(chances)
     is_punctuation = expected != end and not draft.sounds[index]
     in_digits = expected == end or is_punctuation or draft.sounds[index].isdigit()
     best, settled, best_word = float(logits[expected]), 1, top - PUNCTUATION_LEAD
@@ -59,6 +65,13 @@ def check(logits: Floats, draft: Draft, index: int, speller: Speller) -> Check:
     word = next(filter(speller.sound, near[ranked].tolist()), expected)
     is_own = is_punctuation or word == expected
     return Check(max(best_word - best, 0.0), min(float(fit), 0.0), settled, margin, None if is_own else word)
+
+
+def _likeliest(chances: Floats) -> Indices:
+    """In order. An unsure row has thousands of chances, too many to sort."""
+    cut = max(len(chances) - CANDIDATES, 0)
+    best = np.flatnonzero(chances >= np.partition(chances, cut)[cut])
+    return best[np.argsort(-chances[best], kind="stable")][:CANDIDATES]
 
 
 def own_fit(logits: Floats) -> float:

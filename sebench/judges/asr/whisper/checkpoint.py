@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 class Shape(msgspec.Struct, frozen=True):
     d_model: int
+    vocab_size: int
     num_mel_bins: int
     encoder_layers: int
     encoder_attention_heads: int

@@ -1,6 +1,6 @@
 """Turn a checkpoint into graphs. This is a program, so that the memory it takes goes back to the system.
 
-`python -m sebench.judges.whisper.convert CHECKPOINT_FOLDER OUT_FOLDER int8|fp32` prints a line for each step done.
+`python -m sebench.judges.asr.whisper.convert CHECKPOINT_FOLDER OUT_FOLDER int8|fp32` prints a line for each step done.
 """
 
 import sys
@@ -12,9 +12,9 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from threadpoolctl import threadpool_limits
 
-from sebench.judges.asr.whisper import architecture, padding
+from sebench.judges.asr.whisper import architecture, padding, shortlist
 from sebench.judges.asr.whisper.build import STEP_DONE
-from sebench.judges.asr.whisper.checkpoint import Shape, read_generation, read_shape
+from sebench.judges.asr.whisper.checkpoint import Shape, Vocabulary, read_generation, read_shape
 from sebench.judges.asr.whisper.encoder import Encoder, Sessions
 from sebench.judges.asr.whisper.layers import Array, Graph, Layers
 
@@ -26,6 +26,7 @@ def convert(checkpoint: Path, out: Path, int8: bool) -> None:
             return np.asarray(file.get_tensor(f"model.{name}"), np.float32)
 
     shape = read_shape(checkpoint)
+    shortlisted = shortlist.save_shortlist(out, Vocabulary(checkpoint), shape.vocab_size)
     parts: dict[str, Callable[[Layers, Shape], None]] = {
         "probe": architecture.probe,
         "stem": architecture.stem,
@@ -33,6 +34,7 @@ def convert(checkpoint: Path, out: Path, int8: bool) -> None:
         "memory": architecture.memory,
         "decoder": partial(architecture.decoder, alignment_heads=read_generation(checkpoint).alignment_heads),
         "projection": architecture.projection,
+        shortlist.GRAPH: partial(architecture.projection, tokens=shortlisted),
     }
     for name, describe in parts.items():
         with (out / f"{name}.weights").open("wb") as weights:

@@ -5,7 +5,9 @@ A checked reading also keeps one that `checking` accepts, though never in place 
 An unbiased reading takes only the recogniser's own words, but lets the draft's punctuation and case stand.
 """
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal
 
 from sebench.judges.asr.whisper.checking import check, own_fit
@@ -32,6 +34,7 @@ class Decoded:
     lags: list[float] = field(default_factory=list)  # for each token, how much bias it needed
     fits: list[float] = field(default_factory=list)  # for each token, its log-probability
     fork: int | None = None  # the first token that is owed to the draft: its sound or, in English, its spelling
+    instead: dict[int, int | None] = field(default_factory=dict)  # the likelier token at a biased one; None if left out
 
     @property
     def clarity(self) -> float:
@@ -62,12 +65,37 @@ def decode(
     return _go_on(Decoded(cursor), transcript, speller, draft, limit, "checked" if checked else "free", briefly)
 
 
-def without_bias(transcript: Decoder, speller: Speller, done: Decoded) -> Decoded:
-    """The unbiased reading, which shares a checked one's tokens up to the first that is owed to the draft."""
+def without_bias(transcript: Decoder, speller: Speller, done: Decoded) -> list[str] | None:
+    """The unbiased reading, as the characters that each token completes. None if nothing is owed to the draft."""
     if (fork := done.fork) is None:
-        return done
+        return None
+    if speller.language == "zh":
+        return _own_characters(transcript, speller, done)
     start = Decoded(fork, 0, done.tokens[:fork], done.lags[:fork], done.fits[:fork])
-    return _go_on(start, transcript, speller, speller.draft_of(done.tokens), _plausible_tokens(transcript), "unbiased")
+    draft, limit = speller.draft_of(done.tokens), _plausible_tokens(transcript)
+    return speller.pieces(_go_on(start, transcript, speller, draft, limit, "unbiased").tokens)
+
+
+def _own_characters(transcript: Decoder, speller: Speller, done: Decoded) -> list[str]:
+    """Each biased character gives way to the recogniser's own choice at that place.
+
+    In Mandarin one syllable stands in for one, so there is no need to read on from there, as there is in English.
+    """
+    pieces = speller.pieces(done.tokens)
+    ends = [index for index, piece in enumerate(pieces) if piece]
+    for index, token in sorted(done.instead.items(), reverse=True):  # so that the decoder's cache serves each
+        if (place := bisect_left(ends, index)) == len(ends):
+            continue
+        if token is None:
+            pieces[ends[place]] = ""
+            continue
+        start, tokens = ends[place - 1] + 1 if place else 0, [*done.tokens[:index], token]
+        while not (own := "".join(speller.pieces(tokens[start:]))) and len(tokens) < transcript.max_tokens:
+            tokens.append(int(transcript.logits(tokens, len(tokens)).argmax()))
+        biased = pieces[ends[place]]
+        letters = "".join(takewhile(str.isalnum, own.lstrip()))[: len(biased)]
+        pieces[ends[place]] = letters + biased[len(letters) :]
+    return pieces
 
 
 def _plausible_tokens(transcript: Decoder) -> int:
@@ -84,6 +112,8 @@ def _go_on(
     briefly: bool = False,
 ) -> Decoded:
     end, place, size, misses = speller.end, done.cursor, transcript.likely_tokens, 0
+    if mode == "unbiased":
+        size = 1  # it starts at a token that it will refuse
     checked = mode != "free"
     while (room := limit - len(done.tokens) - 1) >= 0:
         loop = _loop(done.tokens) if misses else []
@@ -134,6 +164,8 @@ def _keep_checked(
             return
         if done.fork is None and (found.lag or is_respelt):
             done.fork = len(done.tokens)
+        if found.lag and found.word is not None:
+            done.instead[len(done.tokens)] = None if found.is_left_out else found.word
         done.add(tokens, found.lag, found.fit)
         kept += found.tokens
 

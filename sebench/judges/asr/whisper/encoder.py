@@ -56,7 +56,7 @@ class Encoder:
 
     def encode(self, samples: Floats) -> Memory:
         states, means = self._states(samples, len(self._layers))
-        inputs = self._remember(states, self._stand_ins(len(states))[len(self._layers) :])
+        inputs = self._remember(states, self._stand_ins(len(states), slice(len(self._layers), None)))
         return Memory(inputs, np.arange(_audible(samples)) * POSITION_SAMPLES / RATE, len(samples) / RATE, means)
 
     def layer_means(self, samples: Floats, layers: int) -> Floats:
@@ -68,13 +68,13 @@ class Encoder:
             raise ValueError(f"A window holds {WINDOW_SAMPLES} samples, not {len(samples)}.")
         audible, means = _audible(samples), []
         states = self._first_states(samples, min(audible + TAIL, POSITIONS) if self._padding else POSITIONS)
-        for index, padding in enumerate(self._stand_ins(len(states))[:layers]):
+        for index, padding in enumerate(self._stand_ins(len(states), slice(min(layers, len(self._layers))))):
             states = self._run_layer(index, states, padding)[0]
             means.append(states[:audible].mean(axis=0))
         return states, np.stack(means)
 
-    def _stand_ins(self, count: int) -> list[StandIns]:
-        return self._padding.after(count) if self._padding else self._no_padding()
+    def _stand_ins(self, count: int, layers: slice) -> list[StandIns]:
+        return self._padding.after(count, layers) if self._padding else self._no_padding()[layers]
 
     def keys_and_values(self, samples: Floats) -> Iterator[tuple[Floats, Floats]]:
         """Over the whole window, as [heads, positions, head size]: the encoder layers', then cross-attention's."""

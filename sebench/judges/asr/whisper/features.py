@@ -5,6 +5,8 @@ from functools import cache
 import numpy as np
 import numpy.typing as npt
 
+from sebench.dsp.spectra import windowed_power
+
 Floats = npt.NDArray[np.float32]
 
 RATE = 16_000
@@ -12,7 +14,6 @@ WINDOW_SAMPLES = 30 * RATE
 HOP = 160
 FFT = 400
 DYNAMIC_RANGE = 8.0  # in powers of ten
-_HANN = np.hanning(FFT + 1)[:-1].astype(np.float32)
 
 
 def log_mel(samples: Floats, bins: int, frames: int) -> Floats:
@@ -20,8 +21,7 @@ def log_mel(samples: Floats, bins: int, frames: int) -> Floats:
     padded = np.zeros(min(frames * HOP + FFT, WINDOW_SAMPLES), np.float32)
     padded[: len(samples)] = samples
     pieces = np.lib.stride_tricks.sliding_window_view(np.pad(padded, FFT // 2, "reflect"), FFT)[::HOP][:frames]
-    spectrum = np.fft.rfft(pieces * _HANN)
-    level = np.log10(np.maximum((spectrum.real**2 + spectrum.imag**2) @ _filters(bins), 1e-10))
+    level = np.log10(np.maximum(windowed_power(pieces) @ _filters(bins), 1e-10))
     scaled: Floats = (np.maximum(level, level.max() - DYNAMIC_RANGE) + 4) / 4
     return scaled
 

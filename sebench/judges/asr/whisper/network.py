@@ -11,6 +11,7 @@ from sebench.judges.asr.whisper.checkpoint import Vocabulary, read_shape
 from sebench.judges.asr.whisper.encoder import Encoder, Memory, Sessions
 from sebench.judges.asr.whisper.features import Floats
 from sebench.judges.asr.whisper.padding import Padding
+from sebench.judges.asr.whisper.shortlist import Shortlist
 from sebench.judges.judge import Model
 from sebench.questions.question import Language
 
@@ -48,6 +49,7 @@ class Network:
         sessions = Sessions(folder)
         self._encoder = Encoder(sessions, shape, Padding(folder) if thinned else None)
         self._decoder, self._projection = sessions.open("decoder"), sessions.open("projection")
+        self.shortlist = Shortlist(sessions, folder)
         parts = [f"{part}{index}" for index in range(shape.decoder_layers) for part in ("keys", "values")]
         self._past = [f"past_{part}" for part in parts]
         self._results = ["hidden", "attention", *(f"present_{part}" for part in parts)]
@@ -99,8 +101,8 @@ def shared_length(one: Sequence[int], other: Sequence[int]) -> int:
 class Decoder:
     """Row i of a result is about text token i, given the ones before it. One more row follows the last token."""
 
-    def __init__(self, network: Network, memory: Memory, language: Language) -> None:
-        self.network, self.memory, self.language = network, memory, language
+    def __init__(self, network: Network, memory: Memory, language: Language, shortlisted: bool = False) -> None:
+        self.network, self.memory, self.language, self._shortlisted = network, memory, language, shortlisted
         self._prompt = network.vocabulary.prompt(language)
         self.max_tokens = network.max_tokens - len(self._prompt)
         self.likely_tokens = min(SPARE_TOKENS + int(FAST_TOKENS_PER_SECOND * memory.seconds), self.max_tokens - 1)
@@ -111,8 +113,9 @@ class Decoder:
 
     def logits(self, tokens: Sequence[int], first: int) -> Floats:
         """The rows from `first` on, with the tokens that Whisper never writes suppressed."""
-        vocabulary = self.network.vocabulary
-        logits = self.network.logits(np.stack(self._hidden[self.run(tokens)][first:]))
+        vocabulary, hidden = self.network.vocabulary, np.stack(self._hidden[self.run(tokens)][first:])
+        if not self._shortlisted or (logits := self.network.shortlist.logits(hidden)) is None:
+            logits = self.network.logits(hidden)
         logits[:, vocabulary.suppressed] = logits[:, vocabulary.end + 1 :] = -np.inf
         if first == 0:
             logits[0, vocabulary.suppressed_first] = -np.inf

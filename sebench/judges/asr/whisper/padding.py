@@ -39,10 +39,10 @@ class Padding:
             [tensors[f"{part}{index}"] for part in ("keys", "values", "labels")] for index in range(len(tensors) // 3)
         ]
 
-    def after(self, positions: int) -> list[StandIns]:
-        """What stands for the rest of the window, in the encoder's layers and then in the decoder's."""
+    def after(self, positions: int, layers: slice = np.s_[:]) -> list[StandIns]:
+        """What stands for the rest of the window. The encoder's layers are numbered first, and then the decoder's."""
         stand_ins = []
-        for keys, values, labels in self._layers:
+        for keys, values, labels in self._layers[layers]:
             sizes = np.bincount(labels[:, positions:].ravel(), minlength=len(labels) * CLUSTERS).astype(np.float32)
             bias = np.log(sizes, out=np.full_like(sizes, ABSENT), where=sizes > 0)
             stand_ins.append(StandIns(keys, values, bias.reshape(-1, CLUSTERS)))

@@ -1,7 +1,6 @@
 """Whisper as a recogniser that knows what should be said, alone or in a chain of sizes."""
 
-from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from threading import Lock
 from typing import Literal, cast
 
@@ -10,7 +9,7 @@ from msgspec.structs import replace
 from sebench.audio import Clip, Samples
 from sebench.errors import JudgeUnavailableError, RunError
 from sebench.judges.asr.activity import envelope_of
-from sebench.judges.asr.chain import FIRST, LAST, is_clear, is_settled, is_surely_edited
+from sebench.judges.asr.chain import FIRST, LAST, has_no_slip, is_clear, is_settled, is_surely_edited
 from sebench.judges.asr.self_check import transcribes_a_sentence
 from sebench.judges.asr.whisper.encoder import Memory
 from sebench.judges.asr.whisper.features import Floats
@@ -39,7 +38,7 @@ class WhisperJudge(Judge):
 
     kind = "whisper"
     roles = ("asr-en", "asr-zh", FIRST, LAST)
-    revision = 5
+    revision = 6
     files = ("model.safetensors", "config.json", "generation_config.json", "tokenizer.json")
     settings = WhisperSettings
 
@@ -67,36 +66,38 @@ class WhisperJudge(Judge):
             return SpokenLanguage(self.network.language(self._first_window(clip)))
         # Every judge is asked for first, so that a model that cannot be had stops all readings and not just hard ones.
         others = {role: cast(WhisperJudge, context.judge(role)) for role in self._chain}
+        first = others.get(FIRST) if question.expected else None
         if question.recogniser:
-            return next((one for one in others.values() if one.name == question.recogniser), self).read(clip, question)
+            named = next((one for one in others.values() if one.name == question.recogniser), self)
+            if first and first is not named and not question.rival:
+                reading, _ = first.begin(clip, question)
+                if has_no_slip(reading, question):
+                    return reading
+            return named.begin(clip, question)[0]
         witness = ""
-        if FIRST in others and question.expected:
-            reading, finish = others[FIRST].begin(clip, question)
-            if is_clear(reading, question):
-                return finish()
+        if first:
+            reading, transcription = first.begin(clip, question)
+            # Sound that may be a laugh or babble is heard again alone, which costs less than the whole clip.
+            if is_clear(replace(reading, wordless_seconds=0), question) and not (
+                transcription.wordless
+                and self._transcription(clip, question).finds_speech(transcription.wordless, question.expected)
+            ):
+                return _with_unbiased(reading, transcription)
             witness = reading.recogniser * is_surely_edited(reading, question)
-        reading, finish = self.begin(clip, question)
+        reading, transcription = self.begin(clip, question)
         if LAST in others and not is_settled(reading, question):
             return others[LAST].read(clip, question)
-        return replace(finish(), edit_heard_by=witness)
+        return replace(_with_unbiased(reading, transcription), edit_heard_by=witness)
 
     def read(self, clip: Clip, question: Transcribe) -> Reading:
         """By this model alone."""
-        _, finish = self.begin(clip, question)
-        return finish()
+        return _with_unbiased(*self.begin(clip, question))
 
-    def begin(self, clip: Clip, question: Transcribe) -> tuple[Reading, Callable[[], Reading]]:
-        """The reading without its unbiased words, which are wasted if it is discarded; and a way to add them."""
-        sound, speller = envelope_of(clip), self._spellers[question.language]
-        hearing = Transcription(self.network, speller, sound, lambda frames: self._encode(clip, frames), self._checked)
-        reading = hearing.read(windows(sound, trim=not self._as_is), question.expected, question.rival)
-        reading = without_unspoken(replace(reading, recogniser=self.name), question, clip.at_16k, self._not_speech)
-
-        def finish() -> Reading:
-            unbiased = hearing.unbiased()
-            return reading if unbiased == reading.words else replace(reading, unbiased=unbiased)
-
-        return reading, finish
+    def begin(self, clip: Clip, question: Transcribe) -> tuple[Reading, Transcription]:
+        """The reading without its unbiased words, which are wasted if it is discarded; and what can add them."""
+        transcription, found = self._transcription(clip, question), windows(envelope_of(clip), trim=not self._as_is)
+        reading = replace(transcription.read(found, question.expected, question.rival), recogniser=self.name)
+        return without_unspoken(reading, question, clip.at_16k, self._not_speech), transcription
 
     def layer_means(self, clip: Clip) -> Floats:
         """Of the clip's first window, as `Encoder.layer_means` gives them. Free once the clip has been read."""
@@ -108,6 +109,10 @@ class WhisperJudge(Judge):
     @cached_property
     def _spellers(self) -> dict[Language, Speller]:
         return {"en": Speller(self.network.vocabulary, "en"), "zh": Speller(self.network.vocabulary, "zh")}
+
+    def _transcription(self, clip: Clip, question: Transcribe) -> Transcription:
+        speller = self._spellers[question.language]
+        return Transcription(self.network, speller, envelope_of(clip), partial(self._encode, clip), self._checked)
 
     def _not_speech(self, samples: Samples) -> float:
         memory = self.network.encode(excerpt(samples, range(WINDOW_FRAMES), level=True))
@@ -126,3 +131,8 @@ class WhisperJudge(Judge):
         # Only the first window is kept, since each may take 100 MB.
         is_first = [frames] == windows(envelope_of(clip), trim=not self._as_is)[:1]
         return clip.derived((self, "first window"), encode) if is_first else encode()
+
+
+def _with_unbiased(reading: Reading, transcription: Transcription) -> Reading:
+    unbiased = transcription.unbiased()
+    return reading if unbiased == reading.words else replace(reading, unbiased=unbiased)

@@ -40,6 +40,13 @@ class _Heard(NamedTuple):
         return [word for word, unfounded in zip(self.words, self.unfounded, strict=True) if not unfounded]
 
 
+class Wordless(NamedTuple):
+    """A stretch in which no speech was found."""
+
+    stretch: Stretch
+    word_frames: float  # how long the speaker takes over a word
+
+
 class Transcription:
     def __init__(
         self, network: Network, speller: Speller, sound: Envelope, encode: Callable[[range], Memory], checked: bool
@@ -47,6 +54,7 @@ class Transcription:
         self._network, self._speller, self._checked = network, speller, checked
         self._sound, self._encode = sound, encode
         self._cursor = self._opening = 0  # how much of the draft has been heard, and had been before this window
+        self.wordless: list[Wordless] = []
         self._unbiased: list[Word] = []
         self._unbranched: tuple[Decoder, Decoded, list[Word]] | None = None  # the latest window
 
@@ -54,9 +62,11 @@ class Transcription:
         draft, odds = self._speller.draft(expected), None
         other = self._speller.draft(rival) if rival and self._checked else None
         texts, skipped = list[str](), list[Word]()
-        whole, dismissed = _Heard([], [], [], []), 0
+        whole = _Heard([], [], [], [])
+        drafted = draft.tokens + (other.tokens if other else [])
+        shortlisted = self._checked and self._speller.language == "zh" and self._network.shortlist.holds(drafted)
         for frames in windows:
-            transcript = self._open(frames)
+            transcript = self._open(frames, shortlisted)
             if other and odds is None and (frames is windows[-1] or self._reaches_edit(transcript, draft, other)):
                 odds = edit_odds(transcript, self._speller, draft, other, self._cursor)
                 draft = other if odds is not None and odds < 0 else draft
@@ -79,7 +89,10 @@ class Transcription:
                 if found and heard.words and not stretch.before:  # the first word is timed from the window's start
                     first, start = heard.words[0], round(stretch.frames.stop * FRAME_SECONDS, 2)
                     whole.words[-len(heard.words)] = Word(first.text, min(start, first.end or 0), first.end)
-                skipped, dismissed = skipped + found, dismissed + (not found) * self._speech_in(stretch.frames)
+                skipped += found
+                if not found:
+                    self.wordless.append(Wordless(stretch, word_frames))
+        wordless_frames = sum(self._speech_in(one.stretch.frames) for one in self.wordless)
         return Reading(
             (" " if self._speller.language == "en" else "").join(filter(None, texts)),
             tuple(whole.words),
@@ -91,8 +104,14 @@ class Transcription:
                 for index, (bias, fit) in enumerate(whole.doubts)
                 if bias or fit < SURE_FIT
             ),
-            wordless_seconds=round(dismissed * FRAME_SECONDS, 2),
+            wordless_seconds=round(wordless_frames * FRAME_SECONDS, 2),
         )
+
+    def finds_speech(self, wordless: list[Wordless], expected: str) -> bool:
+        """Where another recogniser found none."""
+        draft = self._speller.draft(expected)
+        self._cursor = self._opening = len(draft.tokens)
+        return any(self._skipped_in(stretch, draft, word_frames) for stretch, word_frames in wordless)
 
     def unbiased(self) -> tuple[Word, ...]:
         """The words of `read`, as they are with no draft to lean on."""
@@ -102,14 +121,14 @@ class Transcription:
     def _branch(self) -> None:
         if self._unbranched:
             (transcript, done, words), self._unbranched = self._unbranched, None
-            if (free := without_bias(transcript, self._speller, done)) is not done and words:
-                spelt = split_words(self._speller.pieces(free.tokens), self._speller.language)
+            if words and (pieces := without_bias(transcript, self._speller, done)) is not None:
+                spelt = split_words(pieces, self._speller.language)
                 # Their times serve only to find the first 30 s, so they are borrowed.
                 words = [replace(words[at * len(words) // len(spelt)], text=one.text) for at, one in enumerate(spelt)]
             self._unbiased += words
 
-    def _open(self, frames: range) -> Decoder:
-        return Decoder(self._network, self._encode(frames), self._speller.language)
+    def _open(self, frames: range, shortlisted: bool = False) -> Decoder:
+        return Decoder(self._network, self._encode(frames), self._speller.language, shortlisted)
 
     def _reaches_edit(self, transcript: Decoder, draft: Draft, other: Draft) -> bool:
         heard = decode(transcript, self._speller, draft, self._cursor, self._checked)
