@@ -6,7 +6,7 @@ import pytest
 from sebench.errors import SebenchError
 from sebench.judges.emotion import ALONE, WITH_SOURCE, WITH_VOICEPRINTS
 from tools.emotion.clips import LabelledClip, read_clips, swapped
-from tools.emotion.features import Features
+from tools.emotion.features import Features, Version
 from tools.emotion.figures import HeldOut, tables
 from tools.emotion.fit import fit
 
@@ -20,7 +20,8 @@ def held_out(clips, habit, label_of=lambda clip: clip.label):
     habits = {speaker: rng.normal(0, habit, WIDTH) for speaker in sorted({clip.speaker for clip in clips})}
     sound = np.array([np.eye(WIDTH)[LABELS.index(label_of(clip))] + habits[clip.speaker] for clip in clips])
     sound = (sound + rng.normal(0, 0.05, sound.shape)).astype(np.float32)
-    features = Features(np.tile(sound, 3), sound, sound, np.tile(sound, 3), sound)
+    versions = np.stack([sound] * len(Version), axis=1)
+    features = Features(np.tile(versions, 3), versions, sound, sound[:, ::-1])
     training = [index for index, clip in enumerate(clips) if clip.use == "train"]
     return HeldOut(clips, features, training, fit(clips, features, training, LABELS, 0), LABELS, 0)
 

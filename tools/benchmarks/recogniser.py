@@ -1,6 +1,6 @@
 """The default recogniser alone, by kind of input, beside faster-whisper and whisper.cpp on the same cores.
 
-python -m tools.benchmarks.recogniser [--clips 12] [--hard 4] [--long 2]
+python -m tools.benchmarks.recogniser [--clips 40] [--hard 4] [--long 2]
 
 All three read files, with their models loaded and warm. Ours is told what should be said, as in a run, and also times
 each word. Under "other text" it is told another clip's words, and under "no text" nothing.
@@ -110,7 +110,7 @@ def compare(options, files, said):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clips", type=int, default=12, help="of each language, as recorded")
+    parser.add_argument("--clips", type=int, default=40, help="of each language, as recorded")
     parser.add_argument("--hard", type=int, default=4, help="of each language in noise, and again in rooms")
     parser.add_argument("--long", type=int, default=2, help="of each language at each length")
     parser.add_argument("--peer-model", default="whisper-small")

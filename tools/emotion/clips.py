@@ -1,6 +1,6 @@
 """Read a table of labelled clips."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import msgspec
@@ -42,6 +42,13 @@ def _clip(table: Path, record: Record) -> LabelledClip:
     except (ValueError, msgspec.ValidationError) as error:
         raise SebenchError(f"{table}, line {record.line}: {error}") from None
     return msgspec.structs.replace(clip, path=str(path), label=canonical_emotion(clip.label), use=clip.use.lower())
+
+
+def by_voice(clips, indices) -> dict[tuple, list[int]]:
+    groups = defaultdict(list)
+    for index in indices:
+        groups[clips[index].voice].append(index)
+    return groups
 
 
 def swapped(clips: list[LabelledClip], corpus: str, one: str, other: str) -> list[LabelledClip]:

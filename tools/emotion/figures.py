@@ -6,8 +6,9 @@ from rich.text import Text
 
 from sebench.judges.emotion import ALONE, WITH_SOURCE, WITH_VOICEPRINTS, probabilities
 from sebench.rules.emotion import MIN_PROBABILITY
-from tools.emotion.features import Features
-from tools.emotion.fit import Pair, blocks_of, by_voice, fit, joined
+from tools.emotion.clips import by_voice
+from tools.emotion.features import Features, Version
+from tools.emotion.fit import Pair, blocks_of, fit, joined
 
 SPEAKER_FOLDS = 5
 SIMULATED_ROWS = 200
@@ -63,13 +64,14 @@ class HeldOut:
 
     def simulated_rates(self, pairs: list[Pair]) -> list[float]:
         """Where a system makes no edit, it returns its source as damaged as any output, which is no mere copy."""
-        usable = [pair for pair in pairs if self.features.has_damaged_copy(pair.source)]
+        usable = [pair for pair in pairs if self.features.has(pair.source, Version.DAMAGED)]
         if not usable:
             return []
         rows = [usable[index] for index in np.random.default_rng(self.seed).permutation(len(usable))[:SIMULATED_ROWS]]
         targets = range(len(rows)), [self.labels.index(self.clips[row.output].label) for row in rows]
         edited = self.judge(rows)[targets] >= MIN_PROBABILITY
-        unedited = self.judge([Pair(row.source, row.source, damaged=True) for row in rows])[targets] >= MIN_PROBABILITY
+        returned = [Pair(row.source, row.source, Version.DAMAGED) for row in rows]
+        unedited = self.judge(returned)[targets] >= MIN_PROBABILITY
         return [np.where(np.arange(len(rows)) < share * len(rows), edited, unedited).mean() for share in EDITED_SHARES]
 
 
@@ -84,11 +86,15 @@ def tables(held: HeldOut) -> list[Table]:
     systems = _table("Rates of simulated systems", ["Clips of", *(f"Edits {share:.0%}" for share in EDITED_SHARES)])
     confusions, emotional = [], _groups(held.edits(neutral=False), clips)
     for name, pairs in _groups(edits, clips).items():
-        damaged = [pair._replace(damaged=True) for pair in pairs if held.features.has_damaged_copy(pair.output)]
+        damaged, long = (
+            [pair._replace(version=version) for pair in pairs if held.features.has(pair.output, version)]
+            for version in (Version.DAMAGED, Version.LONG)
+        )
         for condition, some, heard in [
             ("neutral source", pairs, WITH_VOICEPRINTS),
             ("emotional source", emotional[name], WITH_VOICEPRINTS),
             ("damaged output", damaged, WITH_VOICEPRINTS),
+            ("long output", long, WITH_VOICEPRINTS),
             ("no voiceprints", pairs, WITH_SOURCE),
             ("no source", pairs, ALONE),
         ]:

@@ -1,22 +1,27 @@
 """Fit the head: a few logistic regressions, each on part of the features, summed into one matrix.
 
-On corpora that it has not seen, such a sum does better than one regression on all the features.
+On corpora that it has not seen, such a sum does better than one regression on all the features. Some of them work on a
+larger Whisper's states, as a ridge regression predicts them from the judge's features. That needs no labels, and brings
+out what the larger model hears more clearly. All of it is linear, so the judge never runs the larger model.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import solve
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from sebench.judges.emotion import ALONE, OUTPUT_LAYERS, SOURCE_LAYER, WITH_SOURCE, WITH_VOICEPRINTS
-from tools.emotion.features import Features
+from tools.emotion.clips import by_voice
+from tools.emotion.features import Features, Version
 
 # These constants, and the sums below, were chosen by their figures on shared corpora, each left out in turn.
-PENALTY = 0.15
+PENALTY, RIDGE_PENALTY = 0.065, 0.1
 STEPS = 25
 NEUTRAL_SOURCE_SHARE = 0.5
+PAIRS = {Version.CLEAN: 2, Version.DAMAGED: 1, Version.LONG: 2}  # each with a source of its own
 
 
 class Term(NamedTuple):
@@ -27,15 +32,19 @@ class Term(NamedTuple):
     less: str = ""
 
 
-LAYER_2, LAYER_3, LAYER_4 = (Term(1, f"layer {layer}") for layer in OUTPUT_LAYERS)
+LAYERS = LAYER_2, LAYER_3, LAYER_4 = tuple(f"layer {layer}" for layer in OUTPUT_LAYERS)
+PREDICTED_FROM = {"teacher": LAYERS, "source teacher": ("source",)}
+
 CHANGE = Term(0.7, f"layer {SOURCE_LAYER}", "source")
+OWN, TEACHER = Term(1, LAYER_3), Term(1, "teacher")
+TEACHER_CHANGE = Term(0.5, "teacher"), Term(1, "teacher", "source teacher")
 VOICEPRINTS = Term(0.4, "voiceprint"), Term(1, "voiceprint", "source voiceprint")
 SUMS = {
-    ALONE: {(LAYER_2,): 0.3, (LAYER_3,): 0.6, (LAYER_4,): 0.3},
-    WITH_SOURCE: {(LAYER_2, CHANGE): 0.3, (LAYER_3, CHANGE): 0.6, (LAYER_4,): 0.3},
-    WITH_VOICEPRINTS: {(LAYER_2, CHANGE): 0.15, (LAYER_3, CHANGE): 0.5, (LAYER_4,): 0.2, VOICEPRINTS: 0.55},
+    ALONE: {(OWN,): 0.45, (TEACHER,): 0.55},
+    WITH_SOURCE: {(OWN, CHANGE): 0.35, (TEACHER, CHANGE): 0.35, TEACHER_CHANGE: 0.3},
+    WITH_VOICEPRINTS: {(OWN, CHANGE): 0.3, (TEACHER, CHANGE): 0.3, TEACHER_CHANGE: 0.2, VOICEPRINTS: 0.55},
 }
-LAST_BLOCK = {ALONE: LAYER_4.block, WITH_SOURCE: "source", WITH_VOICEPRINTS: "source voiceprint"}
+LAST_BLOCK = {ALONE: LAYER_4, WITH_SOURCE: "source", WITH_VOICEPRINTS: "source voiceprint"}
 
 
 class Pair(NamedTuple):
@@ -43,31 +52,24 @@ class Pair(NamedTuple):
 
     output: int
     source: int
-    damaged: bool = False
+    version: Version = Version.CLEAN  # of the output
 
 
 def blocks_of(features: Features, pairs: list[Pair]) -> dict[str, np.ndarray]:
     """In the order in which the judge joins them."""
-    output, source, damaged = map(np.array, zip(*pairs, strict=True))
-    states = np.where(damaged[:, None], features.damaged_states[output], features.states[output])
-    layers = dict(zip((LAYER_2.block, LAYER_3.block, LAYER_4.block), np.hsplit(states, 3), strict=True))
+    output, source, version = map(np.array, zip(*pairs, strict=True))
+    states = features.states[output, version]
+    layers = dict(zip(LAYERS, np.hsplit(states, len(LAYERS)), strict=True))
     return layers | {
         "source": features.source_states[source],
-        "voiceprint": np.where(damaged[:, None], features.damaged_voiceprints[output], features.voiceprints[output]),
-        "source voiceprint": features.voiceprints[source],
+        "voiceprint": features.voiceprints[output, version],
+        "source voiceprint": features.voiceprints[source, Version.CLEAN],
     }
 
 
 def joined(blocks: dict[str, np.ndarray], heard: str, axis: int) -> np.ndarray:
     """The blocks that one of the head's matrices covers."""
     return np.concatenate(list(blocks.values())[: list(blocks).index(LAST_BLOCK[heard]) + 1], axis)
-
-
-def by_voice(clips, indices) -> dict[tuple, list[int]]:
-    groups = defaultdict(list)
-    for index in indices:
-        groups[clips[index].voice].append(index)
-    return groups
 
 
 def fit(clips, features: Features, chosen: list[int], labels: list[str], seed: int) -> dict[str, np.ndarray]:
@@ -81,10 +83,19 @@ def fit(clips, features: Features, chosen: list[int], labels: list[str], seed: i
     lacking = np.array([[(clip.corpus, label) not in cells for label in labels] for clip in outputs])
     problem = truth, weights[:, None] / weights.sum(), lacking * np.float32(-30)
 
-    members = {terms: _member(blocks, terms, *problem) for terms in dict.fromkeys(t for s in SUMS.values() for t in s)}
+    clean = blocks_of(features, [Pair(index, index) for index in chosen])
+    maps = {
+        name: _ridge_regression(np.hstack([clean[one] for one in inputs]), features.teacher_states[chosen])
+        for name, inputs in PREDICTED_FROM.items()
+    }
+    every = blocks | {name: np.hstack([blocks[one] for one in PREDICTED_FROM[name]]) @ maps[name] for name in maps}
+    members = {terms: _member(every, terms, *problem) for terms in dict.fromkeys(t for s in SUMS.values() for t in s)}
     head = {}
     for heard, shares in SUMS.items():
-        total = {name: sum(share * members[terms][name] for terms, share in shares.items()) for name in [*blocks, ""]}
+        total = {name: sum(share * members[terms][name] for terms, share in shares.items()) for name in [*every, ""]}
+        for name, inputs in PREDICTED_FROM.items():
+            for one, part in zip(inputs, np.vsplit(maps[name] @ total[name], len(inputs)), strict=True):
+                total[one] = total[one] + part
         head[heard] = np.vstack([joined(total, heard, axis=0), total[""]]).astype(np.float32)
     return head
 
@@ -96,18 +107,16 @@ def _training_pairs(clips, features: Features, chosen: list[int], rng) -> list[P
         for output in group:
             others = [index for index in group if index != output] or [output]
             neutral = [index for index in others if clips[index].label == "neutral"] or others
-            first, second, third = (
-                rng.choice(neutral if rng.random() < NEUTRAL_SOURCE_SHARE else others) for _ in "123"
-            )
-            pairs += [Pair(output, first), Pair(output, second)]
-            if features.has_damaged_copy(output):
-                pairs += [Pair(output, third, damaged=True), Pair(output, output, damaged=True)]
+            for version, count in PAIRS.items():
+                for _ in range(count * features.has(output, version)):
+                    sources = neutral if rng.random() < NEUTRAL_SOURCE_SHARE else others
+                    pairs.append(Pair(output, rng.choice(sources), version))
     return pairs
 
 
 def _member(blocks, terms, truth, weights, offsets) -> dict[str, np.ndarray]:
     """One regression's weights on each block as it is. Its bias goes by the empty name."""
-    scales = [term.scale / (blocks[term.block].std(axis=0) + 1e-6) for term in terms]
+    scales = [term.scale / _spread(blocks[term.block]) for term in terms]
     raw = np.hstack([blocks[term.block] - blocks.get(term.less, 0) for term in terms])
     mean, scale = raw.mean(axis=0), np.hstack(scales)
     slopes, bias = _logistic_regression((raw - mean) * scale, truth, weights, offsets)
@@ -120,6 +129,20 @@ def _member(blocks, terms, truth, weights, offsets) -> dict[str, np.ndarray]:
     return member | {"": bias - mean @ slopes}
 
 
+def _spread(rows):
+    """Of each feature. One that hardly varies is not scaled up as far as the rest."""
+    spread = rows.std(axis=0)
+    return np.hypot(spread, spread.mean() / 2) + 1e-6
+
+
+def _ridge_regression(rows, targets):
+    """The slopes alone, from the rows as they are to standardised targets."""
+    scale = 1 / _spread(rows)
+    rows, targets = (rows - rows.mean(axis=0)) * scale, (targets - targets.mean(axis=0)) / _spread(targets)
+    gram = rows.T @ rows / len(rows) + RIDGE_PENALTY * np.eye(rows.shape[1], dtype=np.float32)
+    return solve(gram, rows.T @ targets / len(rows), assume_a="pos") * scale[:, None]
+
+
 def _logistic_regression(rows, truth, weights, offsets):
     shape = rows.shape[1] + 1, truth.shape[1]
 
@@ -129,9 +152,8 @@ def _logistic_regression(rows, truth, weights, offsets):
         logs = log_softmax(rows @ slopes + bias + offsets, axis=1)
         errors = (np.exp(logs) - truth) * weights
         gradient = np.vstack([(errors.T @ rows).T + PENALTY * slopes, errors.sum(axis=0)])
-        return float(PENALTY / 2 * np.square(slopes).sum() - (weights * truth * logs).sum()), gradient.ravel().astype(
-            float
-        )
+        loss = PENALTY / 2 * np.square(slopes).sum() - (weights * truth * logs).sum()
+        return float(loss), gradient.ravel().astype(float)
 
     found = minimize(
         loss_and_gradient, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options={"maxiter": STEPS}
