@@ -1,12 +1,13 @@
 """Spread work over threads, one core each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from functools import cache
 from threading import Lock
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from sebench.progress import Progress
 
@@ -21,16 +22,27 @@ class _SerialBlas:
         self._lock, self._users = Lock(), 0
 
     def __enter__(self) -> None:
-        with self._lock:
+        with self._lock, _in_control():
+            limit = _blas().limit(limits=1)  # by every thread, since MKL and OpenMP keep a limit for each
             if not self._users:
-                self._limit = _blas().limit(limits=1)
+                self._limit = limit
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
-        with self._lock:
+        with self._lock, _in_control():
             self._users -= 1
             if not self._users:
                 self._limit.restore_original_limits()
+
+
+@contextmanager
+def _in_control() -> Iterator[None]:
+    """threadpoolctl lets only the thread that first set OpenBLAS's limit change it, and ignores the others."""
+    OpenBLASController.clear_controlling_thread(force=True)
+    try:
+        yield
+    finally:
+        OpenBLASController.clear_controlling_thread()
 
 
 @cache

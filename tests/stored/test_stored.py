@@ -17,6 +17,7 @@ from tests.command import sebench as command
 pytestmark = pytest.mark.parametrize(
     "stored", sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name
 )
+JUDGMENTS = {"format-1": 38, "format-2": 39}
 
 
 def plain(value):
@@ -36,7 +37,7 @@ def test_a_run_opens_with_nothing_lost(stored):
 
 def test_stored_judgments_are_all_found_and_agree_with_the_runs(stored):
     shutil.copytree(stored / "judgments", folders.judgments())
-    assert len(JudgmentStore().all()) == len(read_lines(stored / "judgments/journal.jsonl")) >= 38
+    assert len(JudgmentStore().all()) == len(read_lines(stored / "judgments/journal.jsonl")) == JUDGMENTS[stored.name]
     assert "Imported 0 judgments; 6 already stored; 0 in conflict" in command("cache", "import", stored / "run")[0]
 
 
