@@ -52,6 +52,8 @@ def remeasure(
     for role, judge in sorted(had):
         if (here := answers.local.identity(role)) != judge:
             advice = "Pass the --profile and --models that the run used."
+            if (version := run.info.versions.get("sebench")) != environment.versions()["sebench"]:
+                advice = f"Judges change between releases, so remeasure it with sebench {version}."
             raise RunError(f"The run's {role} judge is {judge}, but here it is {here}. {advice}")
 
     def find(question: Question[Any], load_clip: LoadClip | None) -> Evidence:

@@ -8,6 +8,7 @@ import pytest
 
 import sebench
 from sebench import demo
+from sebench.judges.asr.activity import ActivityJudge
 from sebench.run.folder import RESULT_FILES, load_evidence, write_run
 from sebench.run.results import score_item
 from sebench.run.summary import rows_hash, summarise
@@ -44,6 +45,16 @@ def test_an_honest_run_passes_with_no_model_or_store(scored, tmp_path):
     stdout, _ = command("verify", scored.run, scored.outputs, env=empty | {"HF_HUB_OFFLINE": 1})
     assert ["emotion", "on", "trust", "4", "0", "4", "0", "4"] in [line.split() for line in stdout.splitlines()]
     assert "Verified" in stdout
+
+
+def test_a_run_by_an_earlier_releases_judges_verifies_but_names_that_release_for_remeasuring(scored, monkeypatch):
+    info = json.loads((scored.run / "run.json").read_bytes())
+    info["versions"]["sebench"] = "0.1.9"
+    (scored.run / "run.json").write_text(json.dumps(info))
+    monkeypatch.setattr(ActivityJudge, "revision", ActivityJudge.revision + 1)
+    assert problems(scored) == []
+    with pytest.raises(sebench.SebenchError, match=r"activity judge .* remeasure it with sebench 0\.1\.9"):
+        problems(scored, remeasure=1)
 
 
 def test_another_output_is_caught(scored):
