@@ -78,6 +78,7 @@ def test_a_long_clip_may_have_a_slip_and_is_broken_by_a_lost_passage():
         (reading(TEXT), True),
         (reading("quite another thing was said here at some length"), True),
         (reading(TEXT, doubts=(Doubt(1, 1, -2), Doubt(4, 1, -2))), False),
+        (reading("quite another thing was said", doubts=(Doubt(1, 0, -2), Doubt(4, 0, -2))), False),
         (reading(TEXT.replace("cat", "cut")), False),
         (reading(OTHER_WORDS), False),
         (reading(""), False),

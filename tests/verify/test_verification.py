@@ -54,7 +54,7 @@ def test_a_run_by_an_earlier_releases_judges_verifies_but_names_that_release_for
     monkeypatch.setattr(ActivityJudge, "revision", ActivityJudge.revision + 1)
     assert problems(scored) == []
     with pytest.raises(sebench.SebenchError, match=r"activity judge .* remeasure it with sebench 0\.1\.9"):
-        problems(scored, remeasure=1)
+        problems(scored, remeasure=1, data=demo.DATA)
 
 
 def test_another_output_is_caught(scored):

@@ -29,7 +29,7 @@ PASSAGE, LEAST_IN_PASSAGES = 10, 15
 
 # Natural logs
 SLIGHT_BIAS = {"en": 0.0, "zh": 2.0}  # in English any bias is an error under the official rules
-CLEAR_FIT, SURE_FIT = -0.35, -0.15  # of the recogniser's own choices, on average
+CLEAR_FIT, VERY_CLEAR_FIT = -0.35, -0.15  # of the recogniser's own choices, on average
 EDITED_ODDS, UNEDITED_ODDS = 9.0, -5.0
 
 SHORT_WORD_BYTES = 3  # one Chinese character, or "the": the sentence alone can make a small model sure of it
@@ -53,9 +53,12 @@ def is_clear(reading: Reading, question: Transcribe) -> bool:
 
 def has_no_slip(reading: Reading, question: Transcribe) -> bool:
     """Of a source. It plainly says its text, or plainly says another, so no mishearing of it could excuse an output."""
+    if not reading.words:
+        return False
     found = _against_the_likelier_text(reading, question)
-    is_exact = not found.alignment.errors and _is_whole(reading, found, question.language)
-    return bool(reading.words) and (is_exact or _is_other_speech(found))
+    if _is_other_speech(found):
+        return _clarity(reading) > CLEAR_FIT
+    return not found.alignment.errors and _is_whole(reading, found, question.language)
 
 
 def is_settled(reading: Reading, question: Transcribe) -> bool:
@@ -81,6 +84,10 @@ def _against_the_likelier_text(reading: Reading, question: Transcribe) -> Outcom
     return outcome(*texts, heard, question.language)
 
 
+def _clarity(reading: Reading) -> float:
+    return sum(doubt.fit + doubt.bias for doubt in reading.doubts) / len(reading.words)
+
+
 def _is_other_speech(found: Outcome) -> bool:
     matched = sum(len(block.expected) for block in found.alignment.blocks if not block.errors)
     return matched <= MAX_MATCHED * len(found.alignment.expected.units) and found.rest_units >= LEAST_WITH_SKIPPED
@@ -95,9 +102,9 @@ def _is_broken(reading: Reading, found: Outcome) -> bool:
     in_passages = sum(count for count in errors.values() if count >= PASSAGE)
     if in_passages >= max(IN_LOST_PASSAGES * found.rest_units, LEAST_IN_PASSAGES):
         return True
-    clarity = sum(doubt.fit + doubt.bias for doubt in reading.doubts) / len(reading.words)
+    clarity = _clarity(reading)
     other_words = sum(errors.values()) - len(reading.unfounded) - len(reading.skipped)
-    if clarity > SURE_FIT and other_words >= max(OTHER_WORDS * found.rest_units, LEAST_OTHER_WORDS):
+    if clarity > VERY_CLEAR_FIT and other_words >= max(OTHER_WORDS * found.rest_units, LEAST_OTHER_WORDS):
         return True
     changed = sum(min(count, abs(len(block.expected) - len(block.heard))) for block, count in errors.items())
     least = max(MISSING_OR_ADDED * found.rest_units, LEAST_WITH_SKIPPED if reading.skipped else LEAST_MISSING_OR_ADDED)

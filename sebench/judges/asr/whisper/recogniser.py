@@ -15,7 +15,7 @@ from sebench.judges.asr.whisper.encoder import Memory
 from sebench.judges.asr.whisper.features import Floats
 from sebench.judges.asr.whisper.network import Decoder, Network
 from sebench.judges.asr.whisper.spelling import Speller
-from sebench.judges.asr.whisper.transcription import Transcription
+from sebench.judges.asr.whisper.transcription import Transcription, Wordless
 from sebench.judges.asr.whisper.unspoken import without_unspoken
 from sebench.judges.asr.windows import WINDOW_FRAMES, excerpt, windows
 from sebench.judges.judge import Context, Examples, Finding, Judge, Model, Settings
@@ -77,11 +77,7 @@ class WhisperJudge(Judge):
         witness = ""
         if first:
             reading, transcription = first.begin(clip, question)
-            # Sound that may be a laugh or babble is heard again alone, which costs less than the whole clip.
-            if is_clear(replace(reading, wordless_seconds=0), question) and not (
-                transcription.wordless
-                and self._transcription(clip, question).finds_speech(transcription.wordless, question.expected)
-            ):
+            if is_clear(reading, question) or self._confirms(reading, transcription.wordless, clip, question):
                 return _with_unbiased(reading, transcription)
             witness = reading.recogniser * is_surely_edited(reading, question)
         reading, transcription = self.begin(clip, question)
@@ -109,6 +105,12 @@ class WhisperJudge(Judge):
     @cached_property
     def _spellers(self) -> dict[Language, Speller]:
         return {"en": Speller(self.network.vocabulary, "en"), "zh": Speller(self.network.vocabulary, "zh")}
+
+    def _confirms(self, reading: Reading, wordless: list[Wordless], clip: Clip, question: Transcribe) -> bool:
+        """Whether an earlier reading is in doubt only over its wordless sound, and this model finds no speech there."""
+        if not wordless or not is_clear(replace(reading, wordless_seconds=0), question):
+            return False
+        return not self._transcription(clip, question).finds_speech(wordless, question.expected)
 
     def _transcription(self, clip: Clip, question: Transcribe) -> Transcription:
         speller = self._spellers[question.language]
