@@ -109,10 +109,11 @@ def test_the_shortlist_changes_no_mandarin_reading_even_of_english(monkeypatch):
 
 def test_speech_that_another_recogniser_took_for_no_words_is_found():
     (text, speech), other = demo_speech.sentence("en", 0), demo_speech.speech("en", 3)
-    for added, is_speech in ((other, True), (damage.beside(speech, sounds.laugh()), False)):
+    laugh, repeated = damage.beside(speech, sounds.laugh()), speech[damage.point(speech, 0.7) :]
+    for added, is_speech in ((other, True), (repeated, True), (laugh, False)):
         clip = from_samples(np.concatenate([speech, added]), RATE)
         _, transcription = judge().begin(clip, Transcribe(clip.id, "en", text))
-        stretch = Stretch(range(len(speech) // HOP, len(clip.samples) // HOP), "gate", "", is_apart=True)
+        stretch = Stretch(range(len(speech) // HOP, len(clip.samples) // HOP), "the green gate", "", is_apart=True)
         assert transcription.finds_speech([Wordless(stretch, word_frames=15)], text) is is_speech
 
 

@@ -108,10 +108,15 @@ class Transcription:
         )
 
     def finds_speech(self, wordless: list[Wordless], expected: str) -> bool:
-        """Where another recogniser found none."""
+        """Where another recogniser found none. It need hold no new word: a stutter repeats its neighbours."""
         draft = self._speller.draft(expected)
         self._cursor = self._opening = len(draft.tokens)
-        return any(self._skipped_in(stretch, draft, word_frames) for stretch, word_frames in wordless)
+        for stretch, word_frames in wordless:
+            transcript = self._open(stretch.frames)
+            needed = speechlike.words_needed(transcript, self._speller)
+            if (needed and needed <= speechlike.CLEAR) or self._skipped_in(stretch, draft, word_frames, transcript):
+                return True
+        return False
 
     def unbiased(self) -> tuple[Word, ...]:
         """The words of `read`, as they are with no draft to lean on."""
@@ -154,9 +159,11 @@ class Transcription:
             return needed is None
         return speechlike.count(heard.founded, needed, self._speller) < needed
 
-    def _skipped_in(self, stretch: Stretch, draft: Draft, word_frames: float, retry: bool = True) -> list[Word]:
+    def _skipped_in(
+        self, stretch: Stretch, draft: Draft, word_frames: float, opened: Decoder | None = None, retry: bool = True
+    ) -> list[Word]:
         """The speech in a stretch, heard alone."""
-        transcript = self._open(stretch.frames)
+        transcript = opened or self._open(stretch.frames)
         if (needed := speechlike.words_needed(transcript, self._speller)) is None:
             return self._sampled(stretch.frames, draft, word_frames)
         # The first stretch may hold the draft's first words. And Whisper may stop at a long pause or a new voice, so
