@@ -2,6 +2,7 @@
 
 import re
 import time
+import weakref
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -204,7 +205,9 @@ class Calls:
 
     @cached_property
     def _client(self) -> "httpx2.Client":
-        return connect(self._endpoint)
+        client = connect(self._endpoint)
+        weakref.finalize(self, client.close)  # not in `stop`, after which a reply may still arrive
+        return client
 
     def _without_key(self, text: str) -> str:
         key = self._endpoint.key

@@ -1,8 +1,10 @@
 """Both kinds of request, against servers on loopback."""
 
+import gc
 import io
 import json
 import logging
+import time
 
 import numpy as np
 import pytest
@@ -42,6 +44,19 @@ def test_a_good_reply_is_used_and_stored(either, server, respond):
     assert [line.answer for line in evidence.values()] == [good_answer(request) for request in server.requests]
     assert len(JudgmentStore().all()) == 3
     assert [llm.usage()[name] for name in ("calls", "input_tokens", "output_tokens")] == [3, 1200, 300]
+
+
+def test_the_connections_are_closed_once_nothing_can_call(either):
+    llm, _ = either(questions(1))
+    client = llm._calls._client
+    assert not client.is_closed
+    del llm
+    for _ in range(100):  # the thread that made the call may still be ending
+        gc.collect()
+        if client.is_closed:
+            break
+        time.sleep(0.02)
+    assert client.is_closed
 
 
 @pytest.mark.parametrize(
