@@ -61,6 +61,10 @@ def test_two_tabs_lose_nothing_even_when_a_new_listener_starts_in_one(visit, tmp
     path, _ = written(run, tmp_path, 2)
     page = visit(path)
     other = page.context.new_page()
+    # Storage reaches another tab a moment later, and a page that finds none begins a sitting of its own.
+    (blank := tmp_path / "blank.html").touch()
+    other.goto(blank.as_uri())
+    other.wait_for_function("Object.keys(localStorage).some(key => key.endsWith('/sitting'))")
     other.goto(path.as_uri())
     page.get_by_label("Your name").fill("Ann")
     page.locator("[name=edit1][value=yes]").check()
