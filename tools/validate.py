@@ -16,7 +16,7 @@ from tools.fixtures.corpus import ROOT, if_shared
 from tools.trial.build import SETS, add_corpus_options, build, chosen_recordings
 from tools.trial.grade import grade
 
-FINAL_SEEDS = [101, 102, 103]  # nothing is tuned on these
+FINAL_SEEDS = [101, 102, 103]  # no threshold is tuned on these
 NOT_OFFICIAL = ("clean edits cleared", "side effects caught")  # the official rules have no such check
 
 
