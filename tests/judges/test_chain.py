@@ -31,6 +31,11 @@ OTHER_WORDS = "one dog and his puppy sat down by the gate"
         (reading(TEXT, doubts=(Doubt(1, 1, -2),)), True),
         (reading(TEXT, doubts=(Doubt(1, 1, -2), Doubt(4, 1, -2))), False),
         (reading(TEXT, wordless_seconds=0.6), False),
+        (reading(TEXT.replace("cat", "cut")), True),
+        (reading(TEXT.replace("cat", "cut"), doubts=(Doubt(1, 1, -2),)), True),
+        (reading(TEXT.replace("cat", "cut"), doubts=(Doubt(4, 1, -2),)), False),
+        (reading(TEXT.replace("cat ", "")), False),
+        (reading(TEXT.replace("cat", "cat cat")), False),
         (reading(TEXT.replace("cat and", "cut on")), False),
         (reading(OTHER_WORDS), True),
         (reading(OTHER_WORDS, doubts=(Doubt(1, 0, -1), Doubt(4, 0, -1))), False),
@@ -72,6 +77,17 @@ def test_a_long_clip_may_have_a_slip_and_is_broken_by_a_lost_passage():
     assert is_clear(reading(" ".join([*words[:4], *["mumble"] * 22]), doubts=doubts), question)
 
 
+def test_wordless_sound_is_clear_only_if_all_that_it_could_hide_would_pass():
+    text = " ".join([TEXT] * 3)
+    brief, longer = (reading(text, wordless_seconds=seconds, edit_odds=15) for seconds in (0.5, 1))
+    assert is_clear(brief, Transcribe("x", "en", text))
+    assert not is_clear(longer, Transcribe("x", "en", text))
+    assert not has_no_slip(brief, Transcribe("x", "en", text))
+    edit = Transcribe("x", "en", text, f"{text} again")
+    assert is_clear(reading(text, edit_odds=15), edit)
+    assert not is_clear(brief, edit)
+
+
 @pytest.mark.parametrize(
     ("heard", "none"),
     [
@@ -102,7 +118,7 @@ def test_a_later_model_is_loaded_only_when_needed_and_never_passed_over(tmp_path
     context, (text, samples) = MemoryContext({"asr-first": base(), "asr-en": absent}), demo_speech.sentence("en")
     assert context.ask(Transcribe(context.add(samples), "en", text)).recogniser == "whisper-base"
     with pytest.raises(JudgeUnavailableError, match=r"config\.json"):
-        context.ask(Transcribe(context.add(samples), "en", text.replace("green", "purple")))
+        context.ask(Transcribe(context.add(samples), "en", text.replace("green", "large green")))
 
 
 def test_the_last_recogniser_is_asked_only_where_a_fault_could_be_mishearing():

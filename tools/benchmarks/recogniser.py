@@ -3,7 +3,8 @@
 python -m tools.benchmarks.recogniser [--clips 40] [--hard 4] [--long 2]
 
 All three read files, with their models loaded and warm. Ours is told what should be said, as in a run, and also times
-each word. Under "other text" it is told another clip's words, and under "no text" nothing.
+each word. Under "other text" it is told another clip's words, and under "no text" nothing. It is done in seconds, which
+a busy moment would distort, so its time is the median of three rounds: before, between and after the peers'.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import median
 
 import soundfile
 
@@ -82,10 +84,17 @@ def rows(said):
 def compare(options, files, said):
     recorded = [name for name in files if name.endswith("recorded")]
     peers = [Peer(name, options.peer_model, options.cores, files[recorded[0]][0]) for name in PEERS]
-    theirs = [peer.transcribe(files) for peer in peers]
     answers = Answers(Options(models=options.models, jobs=options.cores), MemoryStore())
     for name in recorded:  # with and without its text, a clip loads and warms every model of the chain
         transcribe(answers, files[name][:1] * 2, [said[name][0], ""])
+
+    def our_round():
+        return {label: transcribe(answers, files[name], expected) for label, name, expected in rows(said)}
+
+    rounds, theirs = [our_round()], []
+    for peer in peers:
+        theirs.append(peer.transcribe(files))
+        rounds.append(our_round())
 
     print(f"The recogniser alone on {options.cores} cores. With {options.peer_model}: A is {peers[0]}, B {peers[1]}.")
     print(f"{'':22}{'seconds a clip':>24}{'times faster':>16}{'errors, %':>24}")
@@ -95,7 +104,8 @@ def compare(options, files, said):
     )
     ratios = {}
     for label, name, expected in rows(said):
-        groups = [transcribe(answers, files[name], expected), *(peer[name] for peer in theirs)]
+        ours = Group(median(one[label].seconds for one in rounds), rounds[0][label].texts)
+        groups = [ours, *(peer[name] for peer in theirs)]
         ratios[label] = [group.seconds / groups[0].seconds for group in groups[1:]]
         cells = [f"{group.seconds / len(expected):8.3f}" for group in groups]
         cells += [f"{ratio:8.1f}" for ratio in ratios[label]]

@@ -18,7 +18,7 @@ FIRST, LAST = "asr-first", "asr-last"  # roles
 
 # Shares of the words outside the edit
 MAX_WRONG = 0.04  # so that a long clip need not be faultless
-MAX_DOUBTFUL = 0.1  # so that the words pass even if every biased one is wrong
+MAX_DOUBTFUL = 0.1  # so that the words pass even if every doubtful one is wrong
 MISSING_OR_ADDED = OTHER_WORDS = 0.25
 IN_LOST_PASSAGES = 0.12
 MAX_MATCHED = 0.2  # by other speech, or by a mumble
@@ -26,6 +26,7 @@ MAX_MATCHED = 0.2  # by other speech, or by a mumble
 # Words
 LEAST_MISSING_OR_ADDED, LEAST_OTHER_WORDS, LEAST_WITH_SKIPPED = 3, 4, 5
 PASSAGE, LEAST_IN_PASSAGES = 10, 15
+WORDS_A_SECOND = {"en": 4, "zh": 6}  # of fast speech: what wordless sound could hide
 
 # Natural logs
 SLIGHT_BIAS = {"en": 0.0, "zh": 2.0}  # in English any bias is an error under the official rules
@@ -48,6 +49,8 @@ def is_clear(reading: Reading, question: Transcribe) -> bool:
         return True
     if _is_broken(reading, found):
         return not question.rival or (not found.wrong_at_sites() and abs(reading.edit_odds or 0) >= EDITED_ODDS)
+    if question.rival and reading.wordless_seconds:
+        return False  # one word hidden there could be the edit's
     return _is_whole(reading, found, question.language) and _site_is_clear(reading, question, found)
 
 
@@ -58,14 +61,16 @@ def has_no_slip(reading: Reading, question: Transcribe) -> bool:
     found = _against_the_likelier_text(reading, question)
     if _is_other_speech(found):
         return _clarity(reading) > CLEAR_FIT
-    return not found.alignment.errors and _is_whole(reading, found, question.language)
+    return not (found.alignment.errors or reading.wordless_seconds) and _is_whole(reading, found, question.language)
 
 
 def is_settled(reading: Reading, question: Transcribe) -> bool:
-    """It is clear, or at least every word and the edit site are as they should be. So is silence."""
-    if not reading.words or is_clear(reading, question):
+    """It is clear with no word misheard, or every word and the edit site are as they should be. So is silence."""
+    if not reading.words:
         return True
     found = _against_the_likelier_text(reading, question)
+    if is_clear(reading, question) and not _misheard_word(reading, found):
+        return True
     return not found.alignment.errors and _site_is_clear(reading, question, found)
 
 
@@ -113,9 +118,19 @@ def _is_broken(reading: Reading, found: Outcome) -> bool:
 
 def _is_whole(reading: Reading, found: Outcome, language: Language) -> bool:
     errors = max(sum(found.rest_errors().values()), len(reading.unfounded) + len(reading.skipped))
-    biased = sum(doubt.bias > SLIGHT_BIAS[language] for doubt in reading.doubts)
-    is_within = errors <= MAX_WRONG * found.rest_units and errors + biased <= MAX_DOUBTFUL * found.rest_units
-    return is_within and not reading.wordless_seconds
+    misheard = _misheard_word(reading, found) if language == "en" else []
+    biased = sum(doubt.bias > SLIGHT_BIAS[language] and doubt.word not in misheard for doubt in reading.doubts)
+    doubtful = errors + biased + reading.wordless_seconds * WORDS_A_SECOND[language]
+    return (bool(misheard) or errors <= MAX_WRONG * found.rest_units) and doubtful <= MAX_DOUBTFUL * found.rest_units
+
+
+def _misheard_word(reading: Reading, found: Outcome) -> list[int]:
+    """Its index, if the only fault is one word in place of another. That is mostly a name, and no sign of damage."""
+    blocks = [block for block, errors in found.rest_errors().items() if errors]
+    if len(blocks) != 1 or reading.unfounded or reading.skipped:
+        return []
+    is_one_for_one = len(blocks[0].expected) == len(blocks[0].heard) == 1
+    return words_at(reading, found.alignment.heard, blocks[0].heard) if is_one_for_one else []
 
 
 def _site_is_clear(reading: Reading, question: Transcribe, found: Outcome) -> bool:
