@@ -138,7 +138,7 @@ def speaker_probe(speaker: SpeakerJudge) -> Samples:
 
 
 def _early_states(recogniser: WhisperJudge, samples: Samples) -> Samples:
-    return np.asarray(recogniser.network.layer_means(samples, SOURCE_LAYER)[-1])
+    return np.asarray(recogniser.network.layer_states(samples, SOURCE_LAYER)[-1].mean(axis=0))
 
 
 def _probe_sound() -> Samples:

@@ -21,7 +21,7 @@ def held_out(clips, habit, label_of=lambda clip: clip.label):
     sound = np.array([np.eye(WIDTH)[LABELS.index(label_of(clip))] + habits[clip.speaker] for clip in clips])
     sound = (sound + rng.normal(0, 0.05, sound.shape)).astype(np.float32)
     versions = np.stack([sound] * len(Version), axis=1)
-    features = Features(np.tile(versions, 3), versions, sound, sound[:, ::-1])
+    features = Features(np.tile(versions, 3), versions, sound, sound[:, ::-1], np.zeros((len(clips), 1, 3 * WIDTH)))
     training = [index for index, clip in enumerate(clips) if clip.use == "train"]
     return HeldOut(clips, features, training, fit(clips, features, training, LABELS, 0), LABELS, 0)
 
@@ -34,6 +34,18 @@ def test_the_source_allows_for_a_speakers_habit():
     held = held_out(corpus("a") + corpus("b"), habit=1)
     recall = {heard: held.rates(held.edits(), heard)[0] for heard in (ALONE, WITH_SOURCE, WITH_VOICEPRINTS)}
     assert recall[ALONE] + 0.1 < min(recall[WITH_SOURCE], recall[WITH_VOICEPRINTS])
+
+
+def test_the_head_leans_less_on_what_varies_within_a_clip():
+    clips = corpus("a")
+    steady = held_out(clips, habit=0).features
+    offsets = steady.piece_offsets.copy()
+    offsets[:, :, ::WIDTH] = 3  # the first feature of each layer, which stands for the first label
+    before, after = (
+        fit(clips, features, list(range(len(clips))), LABELS, 0)[ALONE][:-1:WIDTH, 0].sum()
+        for features in (steady, steady._replace(piece_offsets=offsets))
+    )
+    assert 0 < after < 0.8 * before
 
 
 def test_a_corpus_is_judged_by_a_head_that_never_saw_it():

@@ -89,6 +89,7 @@ def score(root, flags, store, outputs="outputs", out="run"):
 
 
 def seconds_to_stop(root, flags, store, after):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
     process = start("score", root / "outputs", "--data", root, "--out", root / "stopped", *flags, store=store)
     time.sleep(after)
     process.send_signal(signal.SIGINT)

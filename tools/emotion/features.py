@@ -12,7 +12,7 @@ from sebench.errors import SebenchError, UnreadableAudioError
 from sebench.judges.asr.activity import envelope_of
 from sebench.judges.asr.chain import FIRST
 from sebench.judges.asr.windows import excerpt, windows
-from sebench.judges.emotion import EmotionJudge, output_states, source_states
+from sebench.judges.emotion import OUTPUT_LAYERS, EmotionJudge, output_states, source_states
 from sebench.run.workers import map_in_threads
 from tools.emotion.clips import by_voice
 from tools.emotion.damage import damaged
@@ -21,6 +21,7 @@ DAMAGED_SHARE, LONG_SHARE = 1 / 3, 1 / 2
 LONG_SECONDS = (4, 11)  # actors' clips last two or three, and a mean state depends on the length
 TEACHER = "asr-en"
 TEACHER_DEPTH, TEACHER_LAYERS = 7, 3  # whisper-small's layers 5 to 7
+PIECES = 7  # of an actor's clip, each about as long as a word
 
 
 class Version(IntEnum):
@@ -36,6 +37,7 @@ class Features(NamedTuple):
     voiceprints: np.ndarray
     source_states: np.ndarray
     teacher_states: np.ndarray  # a larger Whisper's, which only training hears
+    piece_offsets: np.ndarray  # [clips, pieces, features]: how far each piece's states lie from the whole clip's
 
     def has(self, index: int, version: Version) -> bool:
         return not np.isnan(self.states[index, version, 0])
@@ -61,7 +63,13 @@ def extract(clips, answers, seed: int, cache_folder: Path) -> Features:
         return source_states(recogniser, clip)
 
     def by_teacher(clip):
-        return teacher.network.layer_means(_speech(clip, level=True), TEACHER_DEPTH)[-TEACHER_LAYERS:].mean(axis=0)
+        layers = teacher.network.layer_states(_speech(clip, level=True), TEACHER_DEPTH)[-TEACHER_LAYERS:]
+        return np.mean([states.mean(axis=0) for states in layers], axis=0)
+
+    def by_piece(clip):
+        layers = recogniser.network.layer_states(_speech(clip, level=True), max(OUTPUT_LAYERS))
+        states = np.hstack([layers[layer - 1] for layer in OUTPUT_LAYERS])
+        return np.array([piece.mean(axis=0) for piece in np.array_split(states, PIECES)]) - states.mean(axis=0)
 
     def of(index):
         clip = _decode(clips[index].path)
@@ -76,7 +84,7 @@ def extract(clips, answers, seed: int, cache_folder: Path) -> Features:
             altered[Version.LONG] = kept(heard, _lengthened(clip, alike, rng))
         lacking = [part * np.nan for part in clean]
         states, voiceprints = zip(clean, *(altered.get(one) or lacking for one in list(Version)[1:]), strict=True)
-        return states, voiceprints, kept(as_source, clip), kept(by_teacher, clip)
+        return states, voiceprints, kept(as_source, clip), kept(by_teacher, clip), kept(by_piece, clip)
 
     with diskcache.Cache(cache_folder) as cache:
         rows = map_in_threads(of, range(len(clips)), answers.jobs, answers.options.progress, "Hearing the clips")

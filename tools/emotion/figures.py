@@ -11,6 +11,7 @@ from tools.emotion.features import Features, Version
 from tools.emotion.fit import Pair, blocks_of, fit, joined
 
 SPEAKER_FOLDS = 5
+SOURCES = 5  # drawn for each clip; with only one, a small corpus's figure moves by 2 points from seed to seed
 SIMULATED_ROWS = 200
 EDITED_SHARES = (0, 0.25, 0.5, 0.75, 1)
 
@@ -44,7 +45,7 @@ class HeldOut:
                 others = [index for index in group if clips[index].label != clips[output].label]
                 wanted = [index for index in others if (clips[index].label == "neutral") == neutral]
                 if others:
-                    pairs.append(Pair(output, rng.choice(wanted or others)))
+                    pairs += [Pair(output, source) for source in rng.choice(wanted or others, SOURCES)]
         return pairs
 
     def by_label(self, pairs: list[Pair], values: np.ndarray) -> np.ndarray:
@@ -80,7 +81,7 @@ def tables(held: HeldOut) -> list[Table]:
     columns = ["Clips", "Mean recall", "Right credited", "Wrong credited"]
     corpora = _table(f"Each {'corpus' if held.by_corpus else 'speaker'} left out", ["Corpus", *columns])
     for name, pairs in _grouped(edits, lambda clip: f"{clip.corpus} ({clip.language}, {clip.use})", clips).items():
-        _add(corpora, [name, len(pairs)], held.rates(pairs))
+        _add(corpora, [name, len(pairs) // SOURCES], held.rates(pairs))
 
     conditions = _table("By what the judge hears", ["Clips of", "Condition", *columns])
     systems = _table("Rates of simulated systems", ["Clips of", *(f"Edits {share:.0%}" for share in EDITED_SHARES)])
@@ -99,7 +100,7 @@ def tables(held: HeldOut) -> list[Table]:
             ("no source", pairs, ALONE),
         ]:
             if some:
-                _add(conditions, [name, condition, len(some)], held.rates(some, heard))
+                _add(conditions, [name, condition, len(some) // SOURCES], held.rates(some, heard))
         _add(systems, [name], held.simulated_rates(pairs))
         confusions.append(_table(f"Confusion: {name}", ["Truth, heard as", *held.labels]))
         for label, shares in zip(held.labels, held.confusion(pairs), strict=True):

@@ -3,6 +3,9 @@
 On corpora that it has not seen, such a sum does better than one regression on all the features. Some of them work on a
 larger Whisper's states, as a ridge regression predicts them from the judge's features. That needs no labels, and brings
 out what the larger model hears more clearly. All of it is linear, so the judge never runs the larger model.
+
+Actors' corpora hold few sentences, so they hardly show what the words do to a state. The pieces of one clip do, since
+they share all else, and the ridge regression is kept from relying on what varies among them.
 """
 
 from collections import Counter
@@ -18,7 +21,7 @@ from tools.emotion.clips import by_voice
 from tools.emotion.features import Features, Version
 
 # These constants, and the sums below, were chosen by their figures on shared corpora, each left out in turn.
-PENALTY, RIDGE_PENALTY = 0.065, 0.1
+PENALTY, RIDGE_PENALTY, WORDS_PENALTY = 0.11, 0.03, 0.15
 STEPS = 25
 NEUTRAL_SOURCE_SHARE = 0.5
 PAIRS = {Version.CLEAN: 2, Version.DAMAGED: 1, Version.LONG: 2}  # each with a source of its own
@@ -84,8 +87,14 @@ def fit(clips, features: Features, chosen: list[int], labels: list[str], seed: i
     problem = truth, weights[:, None] / weights.sum(), lacking * np.float32(-30)
 
     clean = blocks_of(features, [Pair(index, index) for index in chosen])
+    offsets = dict(zip(LAYERS, np.hsplit(np.vstack(features.piece_offsets[chosen]), len(LAYERS)), strict=True))
+    offsets["source"] = offsets[f"layer {SOURCE_LAYER}"]
     maps = {
-        name: _ridge_regression(np.hstack([clean[one] for one in inputs]), features.teacher_states[chosen])
+        name: _ridge_regression(
+            np.hstack([clean[one] for one in inputs]),
+            features.teacher_states[chosen],
+            np.hstack([offsets[one] for one in inputs]),
+        )
         for name, inputs in PREDICTED_FROM.items()
     }
     every = blocks | {name: np.hstack([blocks[one] for one in PREDICTED_FROM[name]]) @ maps[name] for name in maps}
@@ -135,11 +144,12 @@ def _spread(rows):
     return np.hypot(spread, spread.mean() / 2) + 1e-6
 
 
-def _ridge_regression(rows, targets):
+def _ridge_regression(rows, targets, piece_offsets):
     """The slopes alone, from the rows as they are to standardised targets."""
     scale = 1 / _spread(rows)
     rows, targets = (rows - rows.mean(axis=0)) * scale, (targets - targets.mean(axis=0)) / _spread(targets)
     gram = rows.T @ rows / len(rows) + RIDGE_PENALTY * np.eye(rows.shape[1], dtype=np.float32)
+    gram += WORDS_PENALTY * (piece_offsets.T @ piece_offsets) / len(piece_offsets) * np.outer(scale, scale)
     return solve(gram, rows.T @ targets / len(rows), assume_a="pos") * scale[:, None]
 
 

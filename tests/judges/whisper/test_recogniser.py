@@ -130,7 +130,8 @@ def test_the_layer_means_of_a_clip_that_was_read_need_no_second_pass(monkeypatch
     window = excerpt(samples, windows(envelope(samples), trim=True)[0], level=True)
     judge().read(clip, Transcribe(clip.id, "en", text))
     monkeypatch.setattr(judge().network, "encode", None)
-    assert np.array_equal(judge().layer_means(clip)[:3], judge().network.layer_means(window, 3))
+    means = [states.mean(axis=0) for states in judge().network.layer_states(window, 3)]
+    assert np.array_equal(judge().layer_means(clip)[:3], means)
 
 
 def test_punctuation_and_case_cost_no_pass(passes):

@@ -44,7 +44,7 @@ class Memory:
     inputs: dict[str, Floats]  # the decoder's, by name
     times: npt.NDArray[np.float64]  # when each position of real audio starts, in seconds
     seconds: float
-    layer_means: Floats
+    layer_means: Floats  # the mean state of the real audio after each layer, as [layers, width]
 
 
 class Encoder:
@@ -55,23 +55,23 @@ class Encoder:
         self._layers = [sessions.open(f"layer{index}") for index in range(shape.encoder_layers)]
 
     def encode(self, samples: Floats) -> Memory:
-        states, means = self._states(samples, len(self._layers))
+        audible, means = _audible(samples), []
+        for states in self._states(samples, len(self._layers)):
+            means.append(states[:audible].mean(axis=0))
         inputs = self._remember(states, self._stand_ins(len(states), slice(len(self._layers), None)))
-        return Memory(inputs, np.arange(_audible(samples)) * POSITION_SAMPLES / RATE, len(samples) / RATE, means)
+        return Memory(inputs, np.arange(audible) * POSITION_SAMPLES / RATE, len(samples) / RATE, np.stack(means))
 
-    def layer_means(self, samples: Floats, layers: int) -> Floats:
-        """The mean state of the real audio after each of the first layers, as [layers, width]."""
-        return self._states(samples, layers)[1]
+    def layer_states(self, samples: Floats, layers: int) -> list[Floats]:
+        """The states of the real audio after each of the first layers, as [positions, width]."""
+        return [states[: _audible(samples)] for states in self._states(samples, layers)]
 
-    def _states(self, samples: Floats, layers: int) -> tuple[Floats, Floats]:
+    def _states(self, samples: Floats, layers: int) -> Iterator[Floats]:
         if len(samples) > WINDOW_SAMPLES:
             raise ValueError(f"A window holds {WINDOW_SAMPLES} samples, not {len(samples)}.")
-        audible, means = _audible(samples), []
-        states = self._first_states(samples, min(audible + TAIL, POSITIONS) if self._padding else POSITIONS)
+        states = self._first_states(samples, min(_audible(samples) + TAIL, POSITIONS) if self._padding else POSITIONS)
         for index, padding in enumerate(self._stand_ins(len(states), slice(min(layers, len(self._layers))))):
             states = self._run_layer(index, states, padding)[0]
-            means.append(states[:audible].mean(axis=0))
-        return states, np.stack(means)
+            yield states
 
     def _stand_ins(self, count: int, layers: slice) -> list[StandIns]:
         return self._padding.after(count, layers) if self._padding else self._no_padding()[layers]

@@ -96,7 +96,7 @@ class WhisperJudge(Judge):
         return without_unspoken(reading, question, clip.at_16k, self._not_speech), transcription
 
     def layer_means(self, clip: Clip) -> Floats:
-        """Of the clip's first window, as `Encoder.layer_means` gives them. Free once the clip has been read."""
+        """Of the clip's first window, as [layers, width]. Free once the clip has been read."""
         return self._first_window(clip).layer_means
 
     def self_check(self, role: str, examples: Examples, /) -> Finding:
