@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PEER := .venv-peer
 
@@ -32,7 +32,7 @@ bench: .venv/.dev $(PEER)/.ready $(if $(filter reference,$(BENCHMARKS)),$(PEER)/
 		echo "== $$name"; $(BIN)/python -m tools.benchmarks.$$name $(ARGS) || failed=1; \
 	done; exit $$failed
 
-.venv/.runtime: pyproject.toml constraints.txt
+.venv/.runtime: pyproject.toml constraints.txt .python-version
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	touch $@

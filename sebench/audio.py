@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 import numpy.typing as npt
@@ -17,7 +17,6 @@ import soxr
 from sebench.errors import EMPTY_FILE, NOT_AUDIO, UnreadableAudioError
 
 Samples = npt.NDArray[np.float32]
-T = TypeVar("T")
 
 RATE = 16_000
 MAX_SECONDS = 300
@@ -52,7 +51,7 @@ class Clip:
     def at_16k(self) -> Samples:
         return self.resampled(RATE)
 
-    def derived(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def derived[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """Computed once while the clip is in memory, so that judges share such steps as an alignment."""
         if key not in self._derived:
             self._derived[key] = compute()

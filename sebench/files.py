@@ -7,7 +7,6 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -16,7 +15,6 @@ from sebench.errors import SebenchError
 MAX_LINE_CHARACTERS = 1_000_000
 _SETTLED_SECONDS = 2  # on a coarse file system, a fresher file could change again and keep its time stamp
 
-T = TypeVar("T")
 PathLike = str | os.PathLike[str]
 
 
@@ -37,6 +35,16 @@ def read_text(path: Path, max_bytes: int) -> str:
         return path.read_text("utf-8-sig")
 
 
+def is_present(path: Path) -> bool:
+    """For a file that may be absent. `Path.exists` would also pass over one that is there but cannot be reached."""
+    with _reading(path):
+        try:
+            path.stat()
+        except FileNotFoundError, NotADirectoryError:
+            return False
+    return True
+
+
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
     try:
@@ -47,7 +55,7 @@ def _reading(path: Path) -> Iterator[None]:
         raise SebenchError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def read_jsonl(path: Path, kind: type[T]) -> list[T]:
+def read_jsonl[T](path: Path, kind: type[T]) -> list[T]:
     decoder, items = msgspec.json.Decoder(kind), []
     for number, line in numbered_lines(path):
         try:

@@ -54,7 +54,7 @@ class Options:
             raise SebenchError(f"Unknown rules {self.rules!r}. Choose corrected or official.")
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any], *known: str) -> "Options":
+    def parse(cls, given: Mapping[str, Any], *known: str) -> Options:
         """An option that is misspelt, or means nothing to the caller, would otherwise be ignored in silence."""
         if unknown := sorted(given.keys() - {*known, *_CALLBACKS}):
             raise TypeError(f"unknown option {unknown[0]!r}; choose from {', '.join(sorted(known))}")

@@ -1,6 +1,6 @@
 """A sample: a source, its words, and the edits that are asked of it."""
 
-from typing import Any, Literal, TypeVar, cast, get_args
+from typing import Any, Literal, cast, get_args
 
 from msgspec import Struct
 
@@ -22,8 +22,6 @@ TASKS: tuple[Task, ...] = get_args(Task)
 COMPOSITIONAL: Task = "compositional_editing"
 NO_EDIT: Task = "no_editing"  # a table's row that asks for nothing to change
 FROM_TABLE = "from_table"  # marks the row of a flat table
-
-E = TypeVar("E", bound=Edit)
 
 
 def short_name(task: str) -> str:
@@ -58,7 +56,7 @@ class Sample(Struct, frozen=True):
         """Its table gave no text, so the transcript is the recogniser's reading of the source."""
         return self.from_table and "text_from" in self.row
 
-    def edit(self, kind: type[E]) -> E | None:
+    def edit[E: Edit](self, kind: type[E]) -> E | None:
         return next((edit for edit in self.edits if isinstance(edit, kind)), None)
 
     def keeps(self, aspect: Aspect) -> bool:

@@ -28,7 +28,7 @@ class Selection:
     @classmethod
     def parse(
         cls, lang: str | None = None, task: Names = None, without: Names = None, limit: int | None = None
-    ) -> "Selection":
+    ) -> Selection:
         """From the command line's spellings."""
         languages: dict[str, Language | None] = {"en": "en", "zh": "zh", "all": None}
         if (lang := (lang or "all").lower()) not in languages:
@@ -40,7 +40,7 @@ class Selection:
         return cls(languages[lang], tasks, left_out, limit)
 
     @classmethod
-    def from_options(cls, options: Options) -> "Selection":
+    def from_options(cls, options: Options) -> Selection:
         return replace(
             cls.parse(options.lang, options.task, options.without, options.limit), samples_file=options.samples
         )
@@ -58,7 +58,7 @@ class Selection:
         return ";".join(f"{name}={value}" for name, value in parts.items() if value) or "all"
 
     @classmethod
-    def from_description(cls, description: str) -> "Selection":
+    def from_description(cls, description: str) -> Selection:
         """Its `samples_file` only says that there was one."""
         parts = dict(part.split("=", 1) for part in description.split(";") if "=" in part)
         limit = int(parts["limit"]) if parts.get("limit", "").isdecimal() else None

@@ -130,7 +130,7 @@ def clear(
         out.print(f"Kept {counted(held, 'judgment')}; --judgments deletes them.")
 
 
-def _store(judgments: list["Judgment"]) -> None:
+def _store(judgments: list[Judgment]) -> None:
     from sebench.cli.console import TerminalProgress, out
     from sebench.judges.llm.store import JudgmentStore
 

@@ -35,10 +35,10 @@ def print_text(text: str) -> None:
     sys.stdout.buffer.flush()
 
 
-def consent_prompt() -> "Callable[[Plan], bool] | None":
+def consent_prompt() -> Callable[[Plan], bool] | None:
     """None when nobody is there to answer."""
 
-    def ask(plan: "Plan") -> bool:
+    def ask(plan: Plan) -> bool:
         say(plan.describe())
         return typer.confirm("Upload the audio and make these calls?", default=False, err=True)
 

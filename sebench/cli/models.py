@@ -86,7 +86,7 @@ def check(roles: Roles = None, diagnostics: Diagnostics = False, **given: Any) -
         raise RunError(f"These judges failed the check: {', '.join(failed)}.")
 
 
-def _answers(given: dict[str, Any], rehash: bool = False) -> "Answers":
+def _answers(given: dict[str, Any], rehash: bool = False) -> Answers:
     from sebench.options import Options
     from sebench.run.answers import Answers
     from sebench.store.measurements import MemoryStore

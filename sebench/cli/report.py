@@ -68,7 +68,7 @@ def report(
     deliver(found, kind, out)
 
 
-def deliver(report: "Report", kind: str | None, out: Path | None) -> None:
+def deliver(report: Report, kind: str | None, out: Path | None) -> None:
     from sebench.cli import console
 
     kind = kind or format_of(out)

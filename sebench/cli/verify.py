@@ -35,7 +35,7 @@ def verify(
     raise typer.Exit(0 if verification.passed else 1)
 
 
-def _print(verification: "Verification") -> None:
+def _print(verification: Verification) -> None:
     from rich import box
     from rich.table import Table
 

@@ -25,7 +25,7 @@ class Envelope(NamedTuple):
     level: Frames  # in dB below the loud frames
     active: Mask
 
-    def part(self, frames: range) -> "Envelope":
+    def part(self, frames: range) -> Envelope:
         return Envelope(self.level[frames.start : frames.stop], self.active[frames.start : frames.stop])
 
 

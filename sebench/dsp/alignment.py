@@ -94,8 +94,8 @@ def bands(samples: Samples) -> Frames:
 
 
 def _scaled(power: Frames) -> Frames:
-    loud = loud_frame(power.sum(axis=1))
-    return np.asarray(power / max(loud, power.max() * SPEECH_RANGE, SILENT_POWER))
+    loud = np.maximum(loud_frame(power.sum(axis=1)), power.max() * SPEECH_RANGE)
+    return np.asarray(power / np.maximum(loud, SILENT_POWER))
 
 
 def speech_frames(power: Frames) -> Mask:
@@ -115,7 +115,8 @@ def align_at_any_level(source: Clip, output: Clip) -> Alignment:
     samples = output.at_16k
     blocks = np.pad(samples, (0, -len(samples) % HOP)).reshape(-1, HOP)
     power = moving_mean(blocks.var(axis=1), EVEN_REACH)
-    evened = blocks / np.sqrt(np.maximum(power, power.max() * FAINTEST_SPEECH + SILENT_POWER))[:, None]
+    amplitude: Frames = np.sqrt(np.maximum(power, power.max() * FAINTEST_SPEECH + SILENT_POWER))
+    evened = blocks / amplitude[:, None]
     found = align_clips(source, output), _align(clip_bands(source), bands(evened.ravel()[: len(samples)]))
     return max(found, key=Alignment.typical_likeness)
 

@@ -43,7 +43,7 @@ class Head(NamedTuple):
     speaker_probe: Samples
 
     @classmethod
-    def read(cls, path: Path) -> "Head":
+    def read(cls, path: Path) -> Head:
         try:
             with safe_open(path, "np") as file:
                 weights = {name: file.get_tensor(name) for name in (ALONE, WITH_SOURCE, WITH_VOICEPRINTS)}

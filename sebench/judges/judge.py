@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from sebench.audio import Clip
 from sebench.progress import Progress
-from sebench.questions.question import A, AudioId, Question
+from sebench.questions.question import AudioId, Question
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 class Context(Protocol):
     def clip(self, audio: AudioId, /) -> Clip: ...
 
-    def ask(self, question: Question[A], /) -> A:
+    def ask[A: Struct](self, question: Question[A], /) -> A:
         """A stored step on the way, such as the source's pitch track, which the next system then gets free."""
 
-    def judge(self, role: str, /) -> "Judge":
+    def judge(self, role: str, /) -> Judge:
         """The loaded judge of a role in `Judge.uses`, so that two judges share one model."""
 
 
@@ -60,7 +60,7 @@ class Examples(Protocol):
 
     def add(self, clip: Clip, /) -> AudioId: ...
 
-    def ask(self, question: Question[A], /) -> A: ...
+    def ask[A: Struct](self, question: Question[A], /) -> A: ...
 
     def tells_edit_from_source(self, sample_id: str, /) -> Finding:
         """The sample's rule must pass the good system's edit, and fail the unedited source."""

@@ -30,7 +30,7 @@ def _started() -> Any:
     return ort
 
 
-def session_options() -> "SessionOptions":
+def session_options() -> SessionOptions:
     """One thread a call: each worker takes a whole clip, so results do not depend on how many there are."""
     with _starting:
         options = _started().SessionOptions()
@@ -41,7 +41,7 @@ def session_options() -> "SessionOptions":
     return options
 
 
-def open_session(model: Path | bytes, options: "SessionOptions | None" = None) -> "InferenceSession":
+def open_session(model: Path | bytes, options: SessionOptions | None = None) -> InferenceSession:
     """`options`, if given, start from `session_options`."""
     options = options or session_options()
     return _started().InferenceSession(model, options, providers=["CPUExecutionProvider"])

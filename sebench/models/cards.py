@@ -3,7 +3,7 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -17,7 +17,6 @@ BUNDLED = Path(__file__).with_name("bundled")
 
 Sha256 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Repo = Annotated[str, Meta(pattern=r"\A\w[\w.-]*/\w[\w.-]*\Z")]
-T = TypeVar("T")
 
 _KEEP_CASE = frozenset({"repo", "revision", "path", "package", "description", "licence", "card", "dataset", "extends"})
 _PATHS = frozenset({"path", "card", "dataset", "extends"})
@@ -89,7 +88,7 @@ def find(group: str, name: str, beside: Path) -> Path:
     raise SebenchError(f"{name} is not a file, nor one of the bundled {group}: {', '.join(known)}.")
 
 
-def load_card(path: Path, kind: type[T]) -> T:
+def load_card[T](path: Path, kind: type[T]) -> T:
     """A card is named after its file."""
     try:
         return msgspec.convert(read_toml(path) | {"name": re.sub(r"[^\w.-]+", "-", path.stem)}, kind)

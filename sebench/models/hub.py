@@ -9,7 +9,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from time import sleep
-from typing import TypeVar
 from urllib.parse import quote
 
 import httpx2
@@ -25,8 +24,6 @@ from sebench.progress import Advance, Progress
 
 TRIES = 5
 LONGEST_WAIT_SECONDS = 300  # the hub counts requests over five minutes
-
-T = TypeVar("T")
 
 
 class _Large(Struct):
@@ -100,7 +97,7 @@ class Repository:
             raise
         return True
 
-    def _trying(self, request: Callable[..., T], *arguments: object) -> T:
+    def _trying[T](self, request: Callable[..., T], *arguments: object) -> T:
         """Try again while the fault may pass, then name its cause."""
         retry, stop = tenacity.retry_if_exception(_may_pass), tenacity.stop_after_attempt(TRIES)
         try:
@@ -116,7 +113,7 @@ class Repository:
         except httpx2.HTTPError as error:
             hub = httpx2.URL(constants.ENDPOINT).host or constants.ENDPOINT
             problem = f"The connection to {hub} failed while fetching {self.name} ({type(error).__name__})."
-        except (msgspec.DecodeError, httpx2.InvalidURL):  # such as a captive portal's page in place of a listing
+        except msgspec.DecodeError, httpx2.InvalidURL:  # such as a captive portal's page in place of a listing
             problem = f"The answer about {self.name} did not come from a hub. Check HF_ENDPOINT and any proxy."
         except HFValidationError:
             problem = f"{self.name} is not the name of a repository."

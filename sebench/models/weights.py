@@ -28,7 +28,7 @@ def read_receipt(folder: Path) -> Receipt:
     """An empty one if there is none to read; the files are then known by their hashes alone."""
     try:
         return msgspec.json.decode((folder / RECEIPT).read_bytes(), type=Receipt)
-    except (OSError, msgspec.DecodeError, UnicodeDecodeError):
+    except OSError, msgspec.DecodeError, UnicodeDecodeError:
         return Receipt()
 
 

@@ -1,10 +1,10 @@
 """Speaking rate, pitch, and the prominence of a word."""
 
-from typing import Generic, Literal
+from typing import Literal
 
 from msgspec import Struct
 
-from sebench.questions.question import A, AudioId, Question
+from sebench.questions.question import AudioId, Question
 
 Span = tuple[float, float]  # seconds
 
@@ -54,7 +54,7 @@ class StressChange(Struct, frozen=True):
     words: tuple[Emphasis | None, ...]  # for each span; null if it, or the rest, holds no speech found in the output
 
 
-class _PitchQuestion(Question[A], Generic[A], frozen=True):
+class _PitchQuestion[A: Struct](Question[A], frozen=True):
     role = "pitch"
 
 

@@ -1,15 +1,14 @@
 """A question names audio by its content, so its answer can be stored, shared and replayed."""
 
-from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar, cast
+from typing import Any, ClassVar, Literal, Protocol, cast
 
 from msgspec import Struct, convert
 
 Language = Literal["en", "zh"]
 AudioId = str
-A = TypeVar("A", bound=Struct)
 
 
-class Question(Struct, Generic[A], frozen=True):
+class Question[A: Struct](Struct, frozen=True):
     """Its fields are all that the answer may depend on, beside the judge itself."""
 
     kind: ClassVar[str]
@@ -24,12 +23,12 @@ class Question(Struct, Generic[A], frozen=True):
         """As in `class Tag(Question[Scene])`."""
         return self.__orig_bases__[0].__args__[0]  # type: ignore[attr-defined]
 
-    def read(self, evidence: "Evidence") -> A:
+    def read(self, evidence: Evidence) -> A:
         return cast(A, convert(evidence.answer, self.answer_type))
 
 
 class Ask(Protocol):
-    def __call__(self, question: Question[A], /) -> A:
+    def __call__[A: Struct](self, question: Question[A], /) -> A:
         """The answer, stored or newly measured; or `JudgeUnavailableError`."""
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from sebench.questions.question import A, AudioId, Language, Question
+from sebench.questions.question import AudioId, Language, Question
 
 LLM_ROLE = "llm"
 Taxonomy = Literal["iemocap_en", "csemotions_zh"]
@@ -38,7 +38,7 @@ class EventRating(Rating, frozen=True):
     event_scores: dict[str, int]
 
 
-class _Asked(Question[A], frozen=True):
+class _Asked[A: Struct](Question[A], frozen=True):
     role = LLM_ROLE
 
     audio: AudioId

@@ -65,14 +65,14 @@ class Report:
             raise SebenchError(f"Name a file for the {format} format.")
         return save_text(self.text(format), path)
 
-    def frame(self) -> "pl.DataFrame":
+    def frame(self) -> pl.DataFrame:
         return data_frame(self.records)
 
     def __repr__(self) -> str:
         return self.text()
 
 
-def data_frame(records: Sequence[Record]) -> "pl.DataFrame":
+def data_frame(records: Sequence[Record]) -> pl.DataFrame:
     import polars as pl  # slow to import, and only frames need it
 
     names = dict.fromkeys(name for record in records for name in record)

@@ -12,6 +12,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import msgspec
+from msgspec import Struct
 
 from sebench import folders
 from sebench.audio import Clip
@@ -22,7 +23,7 @@ from sebench.judges.llm.language_model import LanguageModel
 from sebench.models.locations import ModelFiles
 from sebench.models.profiles import load_profile
 from sebench.options import Options
-from sebench.questions.question import A, AudioId, Evidence, Question
+from sebench.questions.question import AudioId, Evidence, Question
 from sebench.questions.ratings import LLM_ROLE
 from sebench.run import environment
 from sebench.run.local_judges import LocalJudges
@@ -98,7 +99,7 @@ class Answers:
             with serial_blas:
                 answer: msgspec.Struct = self.local.measure(question, JudgeContext(self, load_clip))
                 return answer
-        except (SebenchError, OSError):
+        except SebenchError, OSError:
             raise
         except Exception as error:  # one odd clip must not cost the other samples their run
             if isinstance(error, MemoryError) or any(words in str(error) for words in _OUT_OF_MEMORY):
@@ -120,7 +121,7 @@ class JudgeContext:
     def clip(self, audio: AudioId, /) -> Clip:
         return self.load_clip(audio)
 
-    def ask(self, question: Question[A], /) -> A:
+    def ask[A: Struct](self, question: Question[A], /) -> A:
         return question.read(self.answers.find(question, self.load_clip))
 
     def judge(self, role: str, /) -> Judge:

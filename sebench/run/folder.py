@@ -4,7 +4,7 @@ import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from filelock import FileLock
@@ -14,8 +14,6 @@ from sebench.files import PathLike, jsonl, read_jsonl, read_text
 from sebench.questions.question import Evidence
 from sebench.run import paths
 from sebench.run.records import FORMAT, DatasetRow, Run, RunInfo, SampleResult, Summary
-
-T = TypeVar("T")
 
 RESULT_FILES = ("samples.jsonl", "summary.json", "evidence.jsonl", "dataset.jsonl")
 RUN_FILES = (*RESULT_FILES, "run.json")
@@ -106,7 +104,7 @@ def _file(folder: Path, name: str) -> Path:
     return incoming if incoming.exists() else folder / name
 
 
-def _read_json(folder: Path, name: str, kind: type[T]) -> T:
+def _read_json[T](folder: Path, name: str, kind: type[T]) -> T:
     path = _file(folder, name)
     try:
         return msgspec.json.decode(read_text(path, _MAX_JSON_BYTES), type=kind)

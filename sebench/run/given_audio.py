@@ -40,7 +40,7 @@ def _as_array(part: str, given: Any) -> npt.NDArray[Any]:
         given = given.float() if given.is_floating_point() else given
     try:
         values = np.asarray(given)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         values = np.asarray(None)
     if values.dtype.name == "bfloat16":
         values = values.astype(np.float32)

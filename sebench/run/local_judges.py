@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from threading import Lock, RLock
 from typing import cast
 
+from msgspec import Struct
+
 from sebench.errors import JudgeUnavailableError, RunError
 from sebench.files import digest
 from sebench.judges.asr.chain import in_order
 from sebench.judges.judge import Context, Judge
 from sebench.judges.table import JUDGES, ROLES
 from sebench.models.locations import ModelFiles
-from sebench.questions.question import A, Question
+from sebench.questions.question import Question
 
 
 class LocalJudges:
@@ -50,7 +52,7 @@ class LocalJudges:
             raise JudgeUnavailableError(judge)
         return judge
 
-    def measure(self, question: Question[A], context: Context) -> A:
+    def measure[A: Struct](self, question: Question[A], context: Context) -> A:
         return cast(A, self.load(question.role).measure(question, context))
 
     def downloads(self, roles: Iterable[str]) -> list[tuple[str, int]]:

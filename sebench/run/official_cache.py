@@ -16,7 +16,7 @@ from sebench.benchmarks.edits import EmotionEdit, StyleEdit
 from sebench.benchmarks.outputs import find_outputs
 from sebench.benchmarks.samples import TASKS, Sample
 from sebench.errors import SebenchError, UnreadableAudioError
-from sebench.files import numbered_lines
+from sebench.files import is_present, numbered_lines
 from sebench.judges.llm import replies
 from sebench.judges.llm.judgments import OFFICIAL_PROMPTS, UNREPORTED_VERSION, JudgeName, Judgment, name_part
 from sebench.progress import Progress
@@ -65,7 +65,7 @@ def cache_files(path: Path) -> list[Path]:
     """`path` is one of the cache's files, its folder or the evaluator's. Empty if it is none of those."""
     if path.is_dir():
         folders = (path, path / "eval_llm_judge", path / ".cache" / "eval_llm_judge")
-        return [file for folder in folders for tag in KINDS if (file := folder / f"{tag}.jsonl").is_file()]
+        return [file for folder in folders for tag in KINDS if is_present(file := folder / f"{tag}.jsonl")]
     first = next((line for _, line in numbered_lines(path)), "")
     return [path] if path.stem in KINDS or '"caller_tag":' in first.lower() else []
 
@@ -108,7 +108,7 @@ def _read(files: list[Path], matched: Matched) -> list[_Line]:
                 fields = json.loads(text)  # which reads NaN, as the evaluator does
                 msgspec.json.encode(fields)  # half a surrogate pair could not be stored
                 line = msgspec.convert({name.lower(): value for name, value in fields.items()}, _Line)
-            except (ValueError, AttributeError, RecursionError):
+            except ValueError, AttributeError, RecursionError:
                 matched.refused["the line is broken"].append(f"{file.name}:{number}")
             else:
                 latest[line.caller_tag.lower(), line.model, line.path] = line

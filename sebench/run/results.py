@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any, NoReturn, cast
 
 import msgspec
+from msgspec import Struct
 
 from sebench.benchmarks.samples import COMPOSITIONAL, Sample
 from sebench.errors import JudgeUnavailableError
-from sebench.questions.question import A, Ask, AudioId, Evidence, Question
+from sebench.questions.question import Ask, AudioId, Evidence, Question
 from sebench.questions.ratings import LLM_ROLE
 from sebench.rules import diagnostics, preservation, verdicts
 from sebench.rules.case import Case
@@ -120,7 +121,7 @@ class _EvidenceLog:
         self._answers: dict[Question[Any], msgspec.Struct | None] = {}
         self.evidence: dict[Question[Any], Evidence] = {}
 
-    def ask(self, question: Question[A]) -> A:
+    def ask[A: Struct](self, question: Question[A]) -> A:
         if question not in self._answers:
             try:
                 self.evidence[question] = self._find(question)

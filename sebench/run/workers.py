@@ -5,14 +5,10 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from functools import cache
 from threading import Lock
-from typing import TypeVar
 
 from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from sebench.progress import Progress
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class _SerialBlas:
@@ -53,7 +49,9 @@ def _blas() -> ThreadpoolController:
 serial_blas = _SerialBlas()
 
 
-def map_in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int, progress: Progress, label: str) -> list[R]:
+def map_in_threads[T, R](
+    work: Callable[[T], R], items: Sequence[T], jobs: int, progress: Progress, label: str
+) -> list[R]:
     """Results in the order of `items`. An error or Ctrl-C drops the waiting items at once."""
     if not items:
         return []

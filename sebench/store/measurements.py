@@ -7,15 +7,13 @@ import zlib
 from collections import OrderedDict
 from collections.abc import Callable
 from threading import Lock
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import diskcache
 
 from sebench import folders
 from sebench.errors import RunError, write_failure
 from sebench.progress import Progress
-
-T = TypeVar("T")
 
 _SETTINGS = {"eviction_policy": "none", "cull_limit": 0, "sqlite_mmap_size": 0, "sqlite_cache_size": 512}
 _FAULTS_OF_THE_DISK = {
@@ -60,7 +58,7 @@ class MeasurementStore:
     def clear(self) -> int:
         return self._use(lambda cache: int(cache.clear(retry=True)))
 
-    def _use(self, action: Callable[[diskcache.Cache], T]) -> T:
+    def _use[T](self, action: Callable[[diskcache.Cache], T]) -> T:
         for _ in range(2):
             cache = None
             try:

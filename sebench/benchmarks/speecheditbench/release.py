@@ -123,7 +123,7 @@ def pull_audio(
             _download(card, files, data, f"{len(files):,} audio files", progress)
 
 
-def repository(card: DatasetCard, progress: Progress) -> "Repository":
+def repository(card: DatasetCard, progress: Progress) -> Repository:
     from sebench.models.hub import Repository
 
     return Repository(card.repo, card.revision, "dataset", progress)
@@ -136,7 +136,7 @@ def save_listing(data: Path, listed: Listing) -> None:
 def saved_listing(data: Path) -> Listing:
     try:
         return msgspec.json.decode((data / LISTING).read_bytes(), type=Listing)
-    except (OSError, msgspec.DecodeError, UnicodeDecodeError):
+    except OSError, msgspec.DecodeError, UnicodeDecodeError:
         return {}
 
 

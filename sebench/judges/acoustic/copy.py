@@ -47,7 +47,8 @@ def change(source: Samples, output: Samples) -> Change:
     # Each band has its own gain, since resamplers and codecs colour the sound.
     after *= np.median((before[speech] + TINY) / (after[speech] + TINY), axis=0)
     floor = (INAUDIBLE * loud + MASKED * level[:, None]) / BANDS + _background(before) + TINY
-    decibels = moving_mean(np.abs(10 * np.log10((after + floor) / (before + floor))).mean(axis=1), MOMENT_REACH)
+    change = np.abs(10 * np.log10((after + floor) / (before + floor)))
+    decibels = moving_mean(change.mean(axis=1, dtype=np.float32), MOMENT_REACH)
     return Change(round(float(decibels[speech].max()), 2), round(float(decibels.max()), 2))
 
 

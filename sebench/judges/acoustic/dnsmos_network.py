@@ -78,7 +78,7 @@ def _blocks(cells: npt.NDArray[np.int64]) -> list[npt.NDArray[np.int64]]:
     return [block for run in runs for block in np.array_split(run, -(-len(run) // BLOCK_CELLS))]
 
 
-def _drop_dead_channels(graph: "GraphProto") -> None:
+def _drop_dead_channels(graph: GraphProto) -> None:
     """The weakest filters of the widest layer give zero on speech, noise, tones and silence at any level."""
     from onnx import numpy_helper
 
@@ -89,7 +89,7 @@ def _drop_dead_channels(graph: "GraphProto") -> None:
         tensors[name].CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensors[name]).take(kept, axis), name))
 
 
-def _part(model: "ModelProto", first: str, last: str, rank: int) -> bytes:
+def _part(model: ModelProto, first: str, last: str, rank: int) -> bytes:
     """The nodes from one tensor to another, for input of any size."""
     from onnx import TensorProto, helper
 

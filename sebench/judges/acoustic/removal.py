@@ -44,7 +44,7 @@ def removed_db(path: Alignment) -> float:
     steps = slice(spoken[0], spoken[-1] + 1)
     before, after = path.source_bands[path.source_frames[steps]], path.output_bands[path.output_frames[steps]]
     weakest = np.minimum(before.mean(axis=0), after.mean(axis=0))
-    floor = DEEPEST + FAINTEST / (weakest + 1e-20)
+    floor = np.asarray(DEEPEST + FAINTEST / (weakest + 1e-20), np.float32)
     return round(float(_depths_db(after, floor).mean() - _depths_db(before, floor).mean()), 2) + 0.0
 
 

@@ -98,7 +98,7 @@ def _read_labels(path: Path) -> list[str]:
         rows = csv.DictReader(path.read_text("utf-8-sig").splitlines())
         names = {int(row["index"]): row["display_name"] for row in rows}
         labels = [names[index] for index in range(len(names))]
-    except (OSError, ValueError, KeyError, TypeError, csv.Error):
+    except OSError, ValueError, KeyError, TypeError, csv.Error:
         raise JudgeUnavailableError(
             f"{path} is not a list of AudioSet classes: a UTF-8 CSV file with the columns `index`, counting from 0, "
             "and `display_name`."

@@ -83,7 +83,7 @@ def _read_tokens(path: Path) -> list[str]:
         tokens = [by_index[index] for index in range(len(by_index))]
     except SebenchError as error:
         raise JudgeUnavailableError(str(error)) from None
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         tokens = []
     if END_OF_TEXT not in tokens or len(set(tokens)) < len(tokens):
         raise JudgeUnavailableError(

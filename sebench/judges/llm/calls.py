@@ -171,7 +171,9 @@ class Calls:
         assert isinstance(error, CallError)
         if error.failure == "bad reply":
             return 0
-        backoff = tenacity.wait_exponential_jitter(FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS, jitter=FIRST_WAIT_SECONDS)
+        backoff = tenacity.wait_exponential_jitter(
+            multiplier=FIRST_WAIT_SECONDS, max=LONGEST_WAIT_SECONDS, jitter=FIRST_WAIT_SECONDS
+        )
         seconds = error.delay or backoff(state)
         if error.failure == "busy":  # the limit is the account's, so every thread waits
             self._paused_until = max(self._paused_until, time.monotonic() + seconds)
@@ -204,7 +206,7 @@ class Calls:
         return Judgment(name, question, answer, self._endpoint.host)
 
     @cached_property
-    def _client(self) -> "httpx2.Client":
+    def _client(self) -> httpx2.Client:
         client = connect(self._endpoint)
         weakref.finalize(self, client.close)  # not in `stop`, after which a reply may still arrive
         return client

@@ -41,7 +41,7 @@ class JudgeName:
     prompts: str  # a digest for each kind of question, joined by dots; or one word for prompts that are not ours
 
     @classmethod
-    def parse(cls, text: str) -> "JudgeName | None":
+    def parse(cls, text: str) -> JudgeName | None:
         found = _NAME.fullmatch(text.strip())
         return cls(found[2] or found[1], found[1], found[3] or "", found[4].lower()) if found else None
 
@@ -85,7 +85,7 @@ class Judgment:
         question, answer = msgspec.to_builtins(self.question), msgspec.to_builtins(self.answer)
         return Evidence(self.question.kind, str(self.judge), question, answer)
 
-    def conflicts_with(self, other: "Judgment") -> bool:
+    def conflicts_with(self, other: Judgment) -> bool:
         mine, theirs = (msgspec.structs.replace(each.answer, audio_newer_than_verdict=False) for each in (self, other))
         return mine != theirs
 

@@ -61,7 +61,7 @@ def from_text(question: RatingQuestion, text: str) -> Rating:
     for candidate in (text, *(fenced.groups() if fenced else ())):
         try:
             value = msgspec.json.decode(candidate)
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
+        except msgspec.DecodeError, UnicodeError, RecursionError:
             continue
         return from_json(question, value)
     raise BadReplyError("is not JSON")

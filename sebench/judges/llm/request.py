@@ -43,7 +43,7 @@ class CallError(Exception):
         self.failure, self.delay = failure, delay
 
 
-def connect(endpoint: Endpoint) -> "httpx2.Client":
+def connect(endpoint: Endpoint) -> httpx2.Client:
     import httpx2
 
     headers = {"x-goog-api-key": endpoint.key} if endpoint.gemini else {}
@@ -66,7 +66,7 @@ def wav_base64(clip: Clip) -> str:
     return base64.b64encode(buffer.getvalue()).decode()
 
 
-def send(client: "httpx2.Client", endpoint: Endpoint, prompt: str, wav: str, schema: dict[str, Any]) -> Reply:
+def send(client: httpx2.Client, endpoint: Endpoint, prompt: str, wav: str, schema: dict[str, Any]) -> Reply:
     import httpx2
 
     path, body = (_gemini_request if endpoint.gemini else _chat_request)(endpoint, prompt, wav, schema)
@@ -80,7 +80,7 @@ def send(client: "httpx2.Client", endpoint: Endpoint, prompt: str, wav: str, sch
         raise _failure(endpoint, response)
     try:
         return (_gemini_reply if endpoint.gemini else _chat_reply)(response.content)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError:
         raise CallError("refused", f"{endpoint.host} sent something other than a model's reply") from None
 
 
@@ -144,11 +144,11 @@ def _without_folder(model: str) -> str:
     return path.rpartition("/")[2] if path.startswith(("/", ".")) or path[1:3] == ":/" else model
 
 
-def _failure(endpoint: Endpoint, response: "httpx2.Response") -> CallError:
+def _failure(endpoint: Endpoint, response: httpx2.Response) -> CallError:
     status, body, host = response.status_code, response.text, endpoint.host
     try:
         said = str(response.json()["error"]["message"])
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         said = body
     answered = f"{status}: {said}" if said else str(status)
     if status in (401, 403) or "API_KEY_INVALID" in body:

@@ -69,7 +69,7 @@ class JudgmentStore:
     def _judgment(self, key: str) -> Judgment | None:
         try:
             found = parse_line(self._lines[key])
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             return None
         return found if found and found.key == key else None
 

@@ -88,7 +88,7 @@ def _pyin() -> Callable[[Samples], Times]:
     try:
         from librosa import pyin
     except ImportError:
-        raise JudgeUnavailableError("pYIN is an extra. Install it with `pip install 'librosa==0.11.*'`.") from None
+        raise JudgeUnavailableError("pYIN is an extra. Install it with `pip install 'librosa>=1.1'`.") from None
 
     def track(samples: Samples) -> Times:
         # Not rounded: its values are bin centres, and the official threshold lies exactly on three bins.

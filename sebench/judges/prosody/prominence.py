@@ -155,7 +155,7 @@ def _without_curves(moments: Moments, rest: Indices) -> Moments:
     voiced = rest[np.isfinite(moments.shift[rest])]
     if len(voiced) < LEAST_CURVE_FRAMES:
         return moments
-    loudness = np.log(moments.amplitude)
+    loudness: Frames = np.log(moments.amplitude)
     level_slope = _slope(loudness[rest], moments.level[rest], moments.amplitude[rest])
     pitch_slope = _slope(moments.pitch[voiced], moments.shift[voiced], np.ones(len(voiced), np.float32))
     return moments._replace(

@@ -73,7 +73,8 @@ def compare(
     padding = (before.bands[rows].sum(axis=1) < SILENCE) != (after.bands[columns].sum(axis=1) < SILENCE)
     near = within | ((outside <= EDGE_FRAMES) & ~padding)
     noises = _background(before.bands[rows[near]]), _background(after.bands[columns[near]])
-    floor = DEEPEST + FAINTEST / (np.minimum(before.shared.mean(axis=0), after.shared.mean(axis=0)) + 1e-20)
+    weakest = np.minimum(before.shared.mean(axis=0), after.shared.mean(axis=0))
+    floor = np.asarray(DEEPEST + FAINTEST / (weakest + 1e-20), np.float32)
     more_noise = np.maximum(noises[1] - noises[0], 0), np.maximum(noises[0] - noises[1], 0)
     lost = -_band_gains(before, after, LOST_FLOOR)
     return SoundChange(
@@ -99,7 +100,7 @@ def _steps_in_both(path: Alignment) -> tuple[Indices, Indices]:
 def _side(clip: Clip, frames: Indices) -> Side:
     samples, bins = clip.at_16k - clip.at_16k.mean(), spectrogram(clip)
     bands = bins @ BANK
-    level = bands[frames].sum(axis=1).mean() + np.float32(1e-20)
+    level = np.float32(bands[frames].sum(axis=1).mean() + 1e-20)
     return Side(samples, bins / level, bands / level, frames)
 
 

@@ -75,7 +75,7 @@ class Comparison:
         """The mean over tasks, or else the only task that has a joint verdict in both runs."""
         return next((row for row in reversed(self.rows) if row.name == name and "joint" in row.differences), None)
 
-    def frame(self) -> "pl.DataFrame":
+    def frame(self) -> pl.DataFrame:
         return data_frame(difference_records(self))
 
 

@@ -80,7 +80,7 @@ class Columns:
     table: Table
     styles: Sequence[Sequence[str]] = ()  # of each cell
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator["Segment | Columns"]:
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment | Columns]:
         table = self.table
         headings = [list(map(visible, heading.split("\n"))) for heading in table.columns]
         depth = max(map(len, headings))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import lameenc
 import numpy as np
@@ -17,8 +17,6 @@ from sebench.report.html.traces import Traces, traces
 from sebench.run.environment import usable_cores
 from sebench.run.records import DatasetRow, Run, SampleResult
 from sebench.run.workers import map_in_threads
-
-T = TypeVar("T")
 
 MOVED = "is no longer where it was when it was scored"
 CHANGED = "has changed since it was scored"
@@ -79,7 +77,7 @@ def encode_all(
     return {recording.id: one for recording, one in encoded.items()}, problems
 
 
-def _with_each(
+def _with_each[T](
     wanted: Iterable[Recording], use: Callable[[audio.Clip], T], progress: Progress, label: str
 ) -> tuple[dict[Recording, T], dict[Recording, str]]:
     results, problems = dict[Recording, T](), dict[Recording, str]()

@@ -82,7 +82,7 @@ def _damaged_file(folder: Path) -> Path | None:
     """Reads a file only if its size or time has changed, since every run starts with this."""
     try:
         stamps = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=dict[str, Stamp])
-    except (FileNotFoundError, msgspec.DecodeError):
+    except FileNotFoundError, msgspec.DecodeError:
         return folder / MANIFEST
     for name, stamp in stamps.items():
         path = folder / name

@@ -1,15 +1,12 @@
 """A Whisper checkpoint's dimensions and token roles, read from the publisher's JSON files."""
 
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 import numpy as np
 from tokenizers import Tokenizer
 
 from sebench.errors import JudgeUnavailableError
-
-T = TypeVar("T")
 
 
 class Shape(msgspec.Struct, frozen=True):
@@ -43,7 +40,7 @@ def read_generation(folder: Path) -> Generation:
     return _read(folder / "generation_config.json", Generation)
 
 
-def _read(path: Path, kind: type[T]) -> T:
+def _read[T](path: Path, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(path.read_text("utf-8-sig"), type=kind)
     except (OSError, ValueError, msgspec.DecodeError) as error:

@@ -24,7 +24,7 @@ class Sessions:
         (product,) = open_session(folder / "probe.onnx").run(None, {"levels": np.full((4, 16), 255, np.uint8)})
         self.saturates = bool((product != 16 * 255 * 127).any())
 
-    def open(self, name: str) -> "InferenceSession":
+    def open(self, name: str) -> InferenceSession:
         options = session_options()
         if self.saturates:  # these kernels are exact everywhere, but less than half as fast as VNNI's
             options.add_session_config_entry("session.x64quantprecision", "1")

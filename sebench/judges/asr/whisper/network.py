@@ -27,7 +27,7 @@ class Cache:
     def __len__(self) -> int:
         return int(self.tensors[0].shape[1])
 
-    def prefix(self, length: int) -> "Cache":
+    def prefix(self, length: int) -> Cache:
         return Cache([tensor[:, :length] for tensor in self.tensors])
 
 

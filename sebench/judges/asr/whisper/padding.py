@@ -65,7 +65,7 @@ def save_clusters(folder: Path, layers: Iterable[tuple[Floats, Floats]]) -> None
     for index, (keys, values) in enumerate(layers):
         labels = np.stack([_cluster(head[FIRST:]) for head in keys])
         for part, members in (("keys", keys), ("values", values)):
-            tensors[f"{part}{index}"] = np.hstack(list(map(_means, members[:, FIRST:], labels)))
+            tensors[f"{part}{index}"] = np.hstack(list(map(_means, members[:, FIRST:], labels, strict=True)))
         # Numbered through all heads. After a clip shorter than the buzz, the first clear position fills the gap.
         numbered = labels + CLUSTERS * np.arange(len(labels))[:, None]
         tensors[f"labels{index}"] = np.pad(numbered, ((0, 0), (FIRST, 0)), "edge").astype(np.int16)
