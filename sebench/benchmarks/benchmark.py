@@ -8,6 +8,7 @@ from sebench.benchmarks.formats import read_samples
 from sebench.benchmarks.samples import Sample
 from sebench.benchmarks.selection import Selection
 from sebench.errors import SebenchError
+from sebench.files import is_present
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def load_benchmark(root: Path, selection: Selection, of_user: bool = True) -> Be
             data = data_folder(root) if of_user else root.absolute() / "data"
     else:
         data = data_folder(root)
-        files = [path for task in selection.tasks if (path := data / task / "samples.jsonl").is_file()]
+        files = [path for task in selection.tasks if is_present(path := data / task / "samples.jsonl")]
         if not files:
             advice = "A flat table goes after --samples."
             raise SebenchError(f"{root} holds no data/<task>/samples.jsonl for the selected tasks. {advice}")

@@ -58,3 +58,11 @@ def test_a_selection_is_recovered_from_its_description(options):
 def test_a_bad_selection_lists_the_choices(options, message):
     with pytest.raises(SebenchError, match=message):
         Selection.parse(**options)
+
+
+def test_a_task_whose_folder_cannot_be_reached_is_not_left_out_in_silence(tmp_path):
+    (tmp_path / "content_editing").symlink_to(DATA / "data" / "content_editing")
+    assert {sample.task for sample in load_benchmark(tmp_path, Selection()).samples} == {"content_editing"}
+    (tmp_path / "prosody_editing").symlink_to("prosody_editing")  # a loop, since root may read any folder
+    with pytest.raises(SebenchError, match=r"Cannot read .*prosody_editing"):
+        load_benchmark(tmp_path, Selection())
