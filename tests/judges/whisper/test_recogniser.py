@@ -6,7 +6,7 @@ import pytest
 from sebench.audio import RATE, from_samples
 from sebench.dsp.activity import HOP, envelope
 from sebench.judges.asr.activity import ActivityJudge
-from sebench.judges.asr.whisper import checking
+from sebench.judges.asr.whisper import checking, decoding
 from sebench.judges.asr.whisper.guards import Stretch
 from sebench.judges.asr.whisper.recogniser import WhisperJudge
 from sebench.judges.asr.whisper.spelling import Speller
@@ -168,8 +168,8 @@ def test_an_edit_site_is_weighed_evenly():
 def test_words_are_timed_in_the_whole_clip_whatever_its_level_and_leading_silence():
     text, name = demo_speech.sentence("en", 1)[0], "speaker_editing/en_am_michael_to_af_bella"
     samples = np.pad(demo_speech.clip(f"systems/good/{name}"), (3 * RATE, 0))
-    heard, quiet = (transcribe(judge(), gain * samples, "en", text) for gain in (1, 0.05))
-    assert heard == quiet
+    heard, quiet = (transcribe(judge(), gain * samples, "en", text) for gain in (1, 1 / 16))
+    assert heard == quiet  # a power of two rounds no sample
     # The poor system stops where the synthesiser began "rain", and adds 0.1 s of silence.
     rain = len(demo_speech.clip(f"systems/poor/{name}")) / RATE - 0.1
     assert heard.words[-2].start - 3 == pytest.approx(rain, abs=0.1)
@@ -196,9 +196,13 @@ def looping_word(seconds):
     return np.resize(demo_speech.speech("en", 1)[-RATE * 3 // 4 :], seconds * RATE)  # "began"
 
 
-def test_a_looping_word_is_counted_in_fewer_passes_than_words(passes):
-    heard = transcribe(judge(), looping_word(25), "en", "The rain began.")
-    assert len(passes) < len(said(heard, "en").split()) / 1.5
+def test_a_looping_word_is_counted_in_far_fewer_passes_by_drafting_the_loop(passes, monkeypatch):
+    heard, drafted = transcribe(judge(), looping_word(25), "en", "The rain began."), len(passes)
+    passes.clear()
+    monkeypatch.setattr(decoding, "MAX_LOOP_TOKENS", 0)
+    plain = transcribe(judge(), looping_word(25), "en", "The rain began.")
+    assert min(len(heard.words), len(plain.words)) > 20
+    assert drafted < len(passes) / 2
 
 
 def test_mandarin_characters_are_timed_one_by_one_however_they_are_tokenised():
