@@ -12,7 +12,7 @@ from sebench.audio import Samples
 from sebench.errors import JudgeUnavailableError
 
 if TYPE_CHECKING:
-    from onnxruntime import InferenceSession, SessionOptions
+    from onnxruntime import InferenceSession
 
 _starting = Lock()
 
@@ -30,7 +30,7 @@ def _started() -> Any:
     return ort
 
 
-def session_options() -> SessionOptions:
+def open_session(model: Path | bytes) -> InferenceSession:
     """One thread a call: each worker takes a whole clip, so results do not depend on how many there are."""
     with _starting:
         options = _started().SessionOptions()
@@ -38,12 +38,6 @@ def session_options() -> SessionOptions:
     options.log_severity_level = 4
     options.add_session_config_entry("session.use_env_allocators", "1")
     options.enable_mem_pattern = False  # a plan for each new length would never be used again
-    return options
-
-
-def open_session(model: Path | bytes, options: SessionOptions | None = None) -> InferenceSession:
-    """`options`, if given, start from `session_options`."""
-    options = options or session_options()
     return _started().InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 

@@ -15,6 +15,7 @@ from sebench.errors import JudgeUnavailableError
 from sebench.judges.asr.whisper.features import WINDOW_SAMPLES
 from sebench.judges.asr.whisper.network import Network
 from tests import demo_speech
+from tests.int8_products import is_exact, quantised_levels
 from tools.fixtures.checkpoints import SMALL, TOKENS, published, sweep, write_random
 from tools.fixtures.corpus import ROOT
 
@@ -122,15 +123,20 @@ def test_thinned_padding_predicts_speech_as_the_full_window_does():
     assert np.mean(divergences) < 0.05
 
 
+def test_no_two_neighbouring_int8_products_overflow_16_bits():
+    levels = quantised_levels().astype(int)
+    assert 255 * np.abs(levels[::2] + levels[1::2]).max() < 2**15
+    assert np.abs(levels).max(axis=0).min() >= 63  # no column gives up more than a bit for it
+    assert is_exact(quantised_levels())
+
+
 HEAR = """
 import json, sys
 from pathlib import Path
 from sebench import audio
-from sebench.judges.asr.whisper.build import built_graphs
 from sebench.judges.asr.whisper.recogniser import WhisperJudge
-from sebench.judges.asr.whisper.encoder import Sessions
 from sebench.questions.speech import Transcribe
-from sebench.progress import Progress
+from tests.int8_products import is_exact, largest_levels, quantised_levels
 from tools.fixtures.checkpoints import published
 from tools.fixtures.context import MemoryContext
 
@@ -139,7 +145,7 @@ judge, heard = WhisperJudge(model), []
 for path, language, text in json.loads(sys.argv[1]):
     reading = judge.measure(Transcribe(context.add(audio.decode(Path(path))), language, text), context)
     heard.append("".join(filter(str.isalnum, reading.text.lower())))
-print(json.dumps([Sessions(built_graphs(model, "int8", Progress())).saturates, heard]))
+print(json.dumps([is_exact(largest_levels()), is_exact(quantised_levels()), heard]))
 """
 
 
@@ -149,14 +155,15 @@ def test_a_processor_without_vnni_hears_the_same_words():
     first = {language: sentences[0] for language, sentences in demo_speech.SENTENCES.items()}
     clips = json.dumps([(f"{demo.DATA / name}.flac", language, text) for language, (text, name) in first.items()])
     command = [sys.executable, "-Xfaulthandler", "-c", HEAR, clips]
-    _, here = json.loads(subprocess.check_output(command, cwd=ROOT))
+    *_, here = json.loads(subprocess.check_output(command, cwd=ROOT))
     # Unlike a processor, qemu 7.2 faults on a masked load's unused lanes, so a run can die by where its memory lands.
     for _ in range(3):
         run = subprocess.run(["qemu-x86_64", "-cpu", "Haswell", *command], cwd=ROOT, stdout=subprocess.PIPE)
         if run.returncode != -signal.SIGSEGV:
             break
     run.check_returncode()
-    saturates, emulated = json.loads(run.stdout)
-    assert saturates  # or this would not be a test of the exact kernels
+    any_weights_exact, ours_exact, emulated = json.loads(run.stdout)
+    assert not any_weights_exact  # or this processor would put nothing to the test
+    assert ours_exact
     assert all(here)
     assert emulated == here

@@ -91,13 +91,6 @@ def projection(layers: Layers, shape: Shape, tokens: Array | slice = np.s_[:]) -
     layers.graph.output("logits", *replace(layers, by_row=True).project(hidden, embedding))
 
 
-def probe(layers: Layers, _shape: Shape) -> None:
-    """The largest int8 product, which shows whether this processor's kernel saturates."""
-    g = layers.graph
-    product = g("MatMulInteger", g.input("levels", [4, 16], TensorProto.UINT8), np.full((16, 16), 127, np.int8))
-    g.output("product", g("Cast", product, to=TensorProto.FLOAT))
-
-
 def _by_head(g: Graph, x: str, shape: Shape) -> str:
     heads = shape.decoder_attention_heads
     return g("Transpose", g("Reshape", x, integers(-1, heads, shape.d_model // heads)), perm=[1, 0, 2])

@@ -18,9 +18,9 @@ from sebench.judges.asr.whisper.checkpoint import read_shape
 from sebench.judges.judge import Model
 from sebench.progress import Advance, Progress
 
-REVISION = 4  # of the graphs: raise it with any change to what `convert` writes
+REVISION = 5  # of the graphs: raise it with any change to what `convert` writes
 STEP_DONE = "done"
-STEPS_BESIDE_LAYERS = 7
+STEPS_BESIDE_LAYERS = 6
 MANIFEST = "manifest.json"
 
 

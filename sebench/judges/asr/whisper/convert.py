@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from sebench.judges.asr.whisper import architecture, padding, shortlist
 from sebench.judges.asr.whisper.build import STEP_DONE
 from sebench.judges.asr.whisper.checkpoint import Shape, Vocabulary, read_generation, read_shape
-from sebench.judges.asr.whisper.encoder import Encoder, Sessions
+from sebench.judges.asr.whisper.encoder import Encoder
 from sebench.judges.asr.whisper.layers import Array, Graph, Layers
 
 
@@ -28,7 +28,6 @@ def convert(checkpoint: Path, out: Path, int8: bool) -> None:
     shape = read_shape(checkpoint)
     shortlisted = shortlist.save_shortlist(out, Vocabulary(checkpoint), shape.vocab_size)
     parts: dict[str, Callable[[Layers, Shape], None]] = {
-        "probe": architecture.probe,
         "stem": architecture.stem,
         **{f"layer{index}": partial(architecture.encoder_layer, index=index) for index in range(shape.encoder_layers)},
         "memory": architecture.memory,
@@ -42,7 +41,7 @@ def convert(checkpoint: Path, out: Path, int8: bool) -> None:
             describe(Layers(graph, tensor, int8), shape)
         graph.save(out / f"{name}.onnx")
         print(STEP_DONE, flush=True)
-    padding.save_clusters(out, Encoder(Sessions(out), shape).keys_and_values(padding.buzz()))
+    padding.save_clusters(out, Encoder(out, shape).keys_and_values(padding.buzz()))
     print(STEP_DONE, flush=True)
 
 

@@ -1,9 +1,8 @@
-"""Whisper's encoder, run with int8 kernels that are exact on this processor."""
+"""Whisper's encoder, run on the audio alone, with stand-ins for the window's padding."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import numpy.typing as npt
@@ -11,25 +10,7 @@ import numpy.typing as npt
 from sebench.judges.asr.whisper.checkpoint import Shape
 from sebench.judges.asr.whisper.features import HOP, RATE, WINDOW_SAMPLES, Floats, log_mel
 from sebench.judges.asr.whisper.padding import Padding, StandIns
-from sebench.judges.runtime import open_session, session_options
-
-if TYPE_CHECKING:
-    from onnxruntime import InferenceSession
-
-
-class Sessions:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        # Without VNNI, x86 sums pairs of u8 by s8 products in 16 bits.
-        (product,) = open_session(folder / "probe.onnx").run(None, {"levels": np.full((4, 16), 255, np.uint8)})
-        self.saturates = bool((product != 16 * 255 * 127).any())
-
-    def open(self, name: str) -> InferenceSession:
-        options = session_options()
-        if self.saturates:  # these kernels are exact everywhere, but less than half as fast as VNNI's
-            options.add_session_config_entry("session.x64quantprecision", "1")
-        return open_session(self._folder / f"{name}.onnx", options)
-
+from sebench.judges.runtime import open_session
 
 POSITION_SAMPLES = 2 * HOP
 POSITIONS = WINDOW_SAMPLES // POSITION_SAMPLES
@@ -48,11 +29,11 @@ class Memory:
 
 
 class Encoder:
-    def __init__(self, sessions: Sessions, shape: Shape, padding: Padding | None = None) -> None:
+    def __init__(self, folder: Path, shape: Shape, padding: Padding | None = None) -> None:
         """With no `padding`, every position of the window is computed."""
         self._shape, self._padding = shape, padding
-        self._stem, self._memory = sessions.open("stem"), sessions.open("memory")
-        self._layers = [sessions.open(f"layer{index}") for index in range(shape.encoder_layers)]
+        self._stem, self._memory = open_session(folder / "stem.onnx"), open_session(folder / "memory.onnx")
+        self._layers = [open_session(folder / f"layer{index}.onnx") for index in range(shape.encoder_layers)]
 
     def encode(self, samples: Floats) -> Memory:
         audible, means = _audible(samples), []

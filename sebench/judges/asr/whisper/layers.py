@@ -158,6 +158,11 @@ class Layers:
 
 
 def _quantised(weight: Array) -> tuple[Array, Array]:
-    """int8 weights as [inputs, outputs], and each output's step."""
-    steps = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
+    """int8 weights as [inputs, outputs], and each output's step.
+
+    Without VNNI, x86 adds each two neighbouring products in 16 bits. The step fits each such pair's sum into int8 too,
+    so that cannot overflow, and every processor's fastest kernel is exact.
+    """
+    largest = np.maximum(np.abs(weight).max(axis=1), np.abs(weight[:, ::2] + weight[:, 1::2]).max(axis=1))
+    steps = np.maximum(largest, 1e-12) / 127
     return np.rint(weight / steps[:, None]).astype(np.int8).T, steps

@@ -8,11 +8,12 @@ import numpy as np
 
 from sebench.judges.asr.whisper.build import built_graphs
 from sebench.judges.asr.whisper.checkpoint import Vocabulary, read_shape
-from sebench.judges.asr.whisper.encoder import Encoder, Memory, Sessions
+from sebench.judges.asr.whisper.encoder import Encoder, Memory
 from sebench.judges.asr.whisper.features import Floats
 from sebench.judges.asr.whisper.padding import Padding
 from sebench.judges.asr.whisper.shortlist import Shortlist
 from sebench.judges.judge import Model
+from sebench.judges.runtime import open_session
 from sebench.questions.question import Language
 
 MASKED = np.float32(-1e9)
@@ -46,10 +47,9 @@ class Network:
         self.max_tokens, self.median_filter_width = shape.max_target_positions, shape.median_filter_width
         self.vocabulary = Vocabulary(model.folder)
         folder = built_graphs(model, model.settings.get("weights", "int8"), model.progress)
-        sessions = Sessions(folder)
-        self._encoder = Encoder(sessions, shape, Padding(folder) if thinned else None)
-        self._decoder, self._projection = sessions.open("decoder"), sessions.open("projection")
-        self.shortlist = Shortlist(sessions, folder)
+        self._encoder = Encoder(folder, shape, Padding(folder) if thinned else None)
+        self._decoder, self._projection = (open_session(folder / name) for name in ("decoder.onnx", "projection.onnx"))
+        self.shortlist = Shortlist(folder)
         parts = [f"{part}{index}" for index in range(shape.decoder_layers) for part in ("keys", "values")]
         self._past = [f"past_{part}" for part in parts]
         self._results = ["hidden", "attention", *(f"present_{part}" for part in parts)]

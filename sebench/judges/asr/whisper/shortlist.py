@@ -12,8 +12,8 @@ import numpy as np
 
 from sebench.dsp.dtw import Indices
 from sebench.judges.asr.whisper.checkpoint import Vocabulary
-from sebench.judges.asr.whisper.encoder import Sessions
 from sebench.judges.asr.whisper.features import Floats
+from sebench.judges.runtime import open_session
 
 GRAPH, FILE = "shortlist", "shortlist.npy"
 COMMON_TOKENS = 4000  # they are numbered by how common they are
@@ -21,8 +21,8 @@ LEFT_OUT, MANDARIN, FOREIGN = 0, 1, 2
 
 
 class Shortlist:
-    def __init__(self, sessions: Sessions, folder: Path) -> None:
-        self._kinds, self._projection = np.load(folder / FILE), sessions.open(GRAPH)
+    def __init__(self, folder: Path) -> None:
+        self._kinds, self._projection = np.load(folder / FILE), open_session(folder / f"{GRAPH}.onnx")
         self._tokens = np.flatnonzero(self._kinds)
 
     def holds(self, tokens: Iterable[int]) -> bool:
