@@ -14,11 +14,11 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from sebench.audio import RATE, Clip, Samples
+from sebench.dsp.alignment import clip_bands, speech_frames
 from sebench.errors import JudgeUnavailableError, RunError
-from sebench.judges.asr.activity import envelope_of
 from sebench.judges.asr.chain import FIRST
 from sebench.judges.asr.whisper.recogniser import WhisperJudge
-from sebench.judges.asr.windows import excerpt, windows
+from sebench.judges.asr.windows import EDGE_FRAMES, excerpt
 from sebench.judges.judge import Context, Examples, Finding, Judge, Model
 from sebench.judges.speaker import SHORT_EXCERPT, SpeakerJudge
 from sebench.questions.emotion import EMOTION_ROLE, ClassifyEmotion, Emotions, EncodeSource, SourceStates
@@ -29,6 +29,7 @@ HEAD_FILE = "head.safetensors"
 OUTPUT_LAYERS = (2, 3, 4)
 SOURCE_LAYER = 2
 SOURCE_FRAMES = 75  # 1.5 s; more of the source, or a later layer, costs time and gains next to nothing
+SOURCE_STEP = 2  # every other position gives as good a mean, at half the cost
 SAME_MODEL_COSINE = 0.99
 
 # A head has a matrix for each: the output's states; the source's as well; and the two voiceprints as well.
@@ -61,7 +62,7 @@ class Head(NamedTuple):
 class EmotionJudge(Judge):
     kind = "emotion"
     roles = (EMOTION_ROLE,)
-    revision = 2
+    revision = 3
     files = (HEAD_FILE,)
     uses = (FIRST, "speaker")
 
@@ -116,10 +117,10 @@ def output_states(recogniser: WhisperJudge, clip: Clip) -> Samples:
 
 
 def source_states(recogniser: WhisperJudge, clip: Clip) -> Samples:
-    sound = envelope_of(clip)
-    frames = next(iter(windows(sound, trim=True)), range(len(sound.level)))
+    spoken = np.flatnonzero(speech_frames(clip_bands(clip))).tolist() or [0]  # the alignment has these bands anyway
+    frames = range(max(spoken[0] - EDGE_FRAMES, 0), spoken[-1] + 1 + EDGE_FRAMES)
     middle = frames[max(len(frames) - SOURCE_FRAMES, 0) // 2 :][:SOURCE_FRAMES]
-    return _early_states(recogniser, excerpt(clip.at_16k, middle, level=True))
+    return _early_states(recogniser, excerpt(clip.at_16k, middle, level=True), SOURCE_STEP)
 
 
 def probabilities(features: Samples, weights: Samples) -> Samples:
@@ -137,8 +138,8 @@ def speaker_probe(speaker: SpeakerJudge) -> Samples:
     return np.array(speaker.embed_excerpt(Clip(_probe_sound(), RATE)).vector, np.float32)
 
 
-def _early_states(recogniser: WhisperJudge, samples: Samples) -> Samples:
-    return np.asarray(recogniser.network.layer_states(samples, SOURCE_LAYER)[-1].mean(axis=0))
+def _early_states(recogniser: WhisperJudge, samples: Samples, step: int = 1) -> Samples:
+    return np.asarray(recogniser.network.layer_states(samples, SOURCE_LAYER, step)[-1].mean(axis=0))
 
 
 def _probe_sound() -> Samples:

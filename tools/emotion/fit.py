@@ -24,7 +24,7 @@ from tools.emotion.features import Features, Version
 PENALTY, RIDGE_PENALTY, WORDS_PENALTY = 0.11, 0.03, 0.15
 STEPS = 25
 NEUTRAL_SOURCE_SHARE = 0.5
-PAIRS = {Version.CLEAN: 2, Version.DAMAGED: 1, Version.LONG: 2}  # each with a source of its own
+PAIRS = {Version.CLEAN: 4, Version.DAMAGED: 2, Version.LONG: 4}  # each with a source of its own
 
 
 class Term(NamedTuple):

@@ -134,6 +134,19 @@ def test_the_layer_means_of_a_clip_that_was_read_need_no_second_pass(monkeypatch
     assert np.array_equal(judge().layer_means(clip)[:3], means)
 
 
+@pytest.mark.parametrize("size", [1, 321, RATE * 3 // 2])
+def test_thinned_layer_states_leave_out_every_other_position(size):
+    whole, thinned = (judge().network.layer_states(demo_speech.speech("en", 0)[:size], 2, step)[-1] for step in (1, 2))
+    assert thinned.shape == whole[::2].shape
+
+
+def test_a_thinned_mean_state_is_far_nearer_the_whole_one_than_another_clips_is():
+    def mean(index, step):
+        return judge().network.layer_states(demo_speech.speech("en", index)[: RATE * 3 // 2], 2, step)[-1].mean(axis=0)
+
+    assert np.linalg.norm(mean(0, 2) - mean(0, 1)) < np.linalg.norm(mean(1, 1) - mean(0, 1)) / 2
+
+
 def test_punctuation_and_case_cost_no_pass(passes):
     text, samples = demo_speech.sentence("en", 0)
     assert align(text, transcribe(judge(), samples, "en", text).text, "en").errors == 0

@@ -1,5 +1,6 @@
 """Whisper's encoder, run on the audio alone, with stand-ins for the window's padding."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,16 +43,21 @@ class Encoder:
         inputs = self._remember(states, self._stand_ins(len(states), slice(len(self._layers), None)))
         return Memory(inputs, np.arange(audible) * POSITION_SAMPLES / RATE, len(samples) / RATE, np.stack(means))
 
-    def layer_states(self, samples: Floats, layers: int) -> list[Floats]:
-        """The states of the real audio after each of the first layers, as [positions, width]."""
-        return [states[: _audible(samples)] for states in self._states(samples, layers)]
+    def layer_states(self, samples: Floats, layers: int, step: int = 1) -> list[Floats]:
+        """The states of the real audio after each of the first layers, as [positions, width].
 
-    def _states(self, samples: Floats, layers: int) -> Iterator[Floats]:
+        Only one position in `step` is computed, and stands for the others. That serves for a mean, but not for reading.
+        """
+        return [states[: -(-_audible(samples) // step)] for states in self._states(samples, layers, step)]
+
+    def _states(self, samples: Floats, layers: int, step: int = 1) -> Iterator[Floats]:
         if len(samples) > WINDOW_SAMPLES:
             raise ValueError(f"A window holds {WINDOW_SAMPLES} samples, not {len(samples)}.")
         states = self._first_states(samples, min(_audible(samples) + TAIL, POSITIONS) if self._padding else POSITIONS)
-        for index, padding in enumerate(self._stand_ins(len(states), slice(min(layers, len(self._layers))))):
-            states = self._run_layer(index, states, padding)[0]
+        stand_ins, states = self._stand_ins(len(states), slice(min(layers, len(self._layers)))), states[::step]
+        for index, padding in enumerate(stand_ins):
+            # The padding is thinned alike, so that it keeps its share of attention.
+            states = self._run_layer(index, states, padding._replace(bias=padding.bias - math.log(step)))[0]
             yield states
 
     def _stand_ins(self, count: int, layers: slice) -> list[StandIns]:

@@ -60,8 +60,8 @@ class Network:
         """Takes at most 30 s, at 16 kHz."""
         return self._encoder.encode(samples)
 
-    def layer_states(self, samples: Floats, layers: int) -> list[Floats]:
-        return self._encoder.layer_states(samples, layers)
+    def layer_states(self, samples: Floats, layers: int, step: int = 1) -> list[Floats]:
+        return self._encoder.layer_states(samples, layers, step)
 
     def language(self, memory: Memory) -> Language:
         """Whichever of the two Whisper would sooner name."""
